@@ -1,0 +1,27 @@
+# idshim's configuration.
+
+# configure_named NAME [JSON]: writes the file that idshim-NAME reads: the set-up's keys, then JSON's.
+configure_named() {
+	local file=${CONFIG%/*}/$1.json
+	local json="{\"runtime\": \"$RUNTIME\"${IMAGE_STORE:+, \"image_stores\": [\"$IMAGE_STORE\"]}}"
+	if [[ ${2-} ]]; then
+		json=$(jq --argjson more "$2" '. + $more' <<<"$json") || return
+	fi
+	# Renamed into place, since a health check or a restart may read it at any time.
+	echo "$json" >"$file.new"
+	chmod 644 "$file.new"
+	((!ROOTLESS)) || chown "$ENGINE_USER:" "$file.new"
+	mv -f "$file.new" "$file"
+}
+
+# configure [JSON]: writes $CONFIG: the set-up's runtime and image store, then JSON's keys.
+configure() {
+	configure_named config "$@"
+}
+
+# Leaves the default $CONFIG, no other configuration and no event log.
+reset_config() {
+	rm -rf /etc/idshim "${CONFIG%/*}" "${AUDIT_LOG%/*}"
+	as_user mkdir -p "${CONFIG%/*}"
+	configure_named config
+}

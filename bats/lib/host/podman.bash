@@ -1,0 +1,68 @@
+# Configures Podman for a set-up. The files lie at Podman's default paths, because conmon's
+# clean-up calls do not inherit the environment.
+
+# Prints containers.conf.
+podman_containers_conf() {
+	cat <<-CONF
+		[containers]
+		default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
+		log_driver = "k8s-file"
+		netns = "none"
+		init_path = "$(command -v catatonit)"
+
+		[engine]
+		cgroup_manager = "cgroupfs"
+		conmon_path = ["$(command -v conmon)"]
+		events_logger = "file"
+		image_copy_tmp_dir = "$TMPDIR"
+		lock_type = "file"
+		pull_policy = "never"
+		runtime = "${RUNTIME##*/}"
+		runtime_supports_json = ["runc", "crun", "idshim", "idshim-fixed"]
+
+		[engine.runtimes]
+		runc = ["$(command -v runc)"]
+		crun = ["$(command -v crun)"]
+		idshim = ["$BUILD/idshim"]
+		idshim-fixed = ["$BUILD/idshim-fixed"]
+	CONF
+}
+
+# Prints a storage.conf for a graph root and a run root.
+podman_storage_conf() {
+	local driver=overlay
+	! has_trait vfs || driver=vfs
+	printf '[storage]\ndriver = "%s"\ngraphroot = "%s"\nrunroot = "%s"\n' "$driver" "$1" "$2"
+}
+
+# Prints the lines of storage.conf that the set-up's traits call for.
+podman_storage_traits() {
+	if has_trait transient; then
+		echo 'transient_store = true'
+	elif has_trait imagestore; then
+		echo "imagestore = \"$IMAGE_STORE\""
+	elif has_trait additional-store; then
+		printf '[storage.options]\nadditionalimagestores = ["%s"]\n' "$IMAGE_STORE"
+	fi
+}
+
+# Writes Podman's configuration and checks that it can open its store.
+podman_start() {
+	local dir=/etc/containers run_root=/run/containers/storage
+	if ((ROOTLESS)); then
+		dir=$ENGINE_HOME/.config/containers run_root=/run/user/$TEST_USER_ID/containers
+		as_user mkdir -p "$dir"
+	fi
+	if has_trait imagestore || has_trait additional-store; then
+		IMAGE_STORE=$WORK/image-store
+	fi
+	echo '{"default":[{"type":"insecureAcceptAnything"}]}' >/etc/containers/policy.json
+	echo 'unqualified-search-registries = []' >/etc/containers/registries.conf
+	podman_containers_conf >/etc/containers/containers.conf
+	{ podman_storage_conf "$STORE" "$run_root" && podman_storage_traits; } >"$dir/storage.conf"
+	if has_trait additional-store; then
+		podman_storage_conf "$IMAGE_STORE" /run/image-store >"$WORK/image-store.conf"
+		image_engine images
+	fi
+	engine images
+}

@@ -1,0 +1,56 @@
+# The set-ups, and which test files run under each.
+
+# LIST is `debian` (Debian's own packages) or `matrix` (those of scripts/fetch-engines). TRAITS
+# steer the engine's configuration. Each set-up runs bats/FOLDER/*.bats for its FOLDERS, and
+# bats/setups/NAME.bats. The slowest come first, so that both cores stay busy to the end.
+readonly SETUP_TABLE='
+NAME                    LIST   ENGINE RUNTIME TRAITS           FOLDERS
+docker-runc             debian docker runc    -                shared engine docker
+podman-runc             debian podman runc    -                shared engine podman
+docker-crun             debian docker crun    -                shared engine
+podman-crun             debian podman crun    -                shared engine podman
+bundle-runc             debian none   runc    -                bundle
+bundle-crun             debian none   crun    -                bundle
+docker-rootless         debian docker runc    rootless         shared
+docker-remap            debian docker runc    remap            shared
+docker-vfs              debian docker runc    vfs              shared
+docker-moved-root       debian docker runc    moved-root       shared
+podman-rootless         debian podman crun    rootless         shared
+podman-keep-id          debian podman runc    rootless,keep-id shared
+podman-auto             debian podman crun    auto             shared
+podman-vfs              debian podman crun    vfs              shared
+podman-additional-store debian podman crun    additional-store shared
+docker28                matrix docker runc    -                shared engine docker
+docker28-containerd     matrix docker runc    containerd-store shared engine docker
+podman5-runc            matrix podman runc    -                shared engine podman
+podman5-crun            matrix podman crun    -                shared engine podman
+bundle-runc14           matrix none   runc    -                bundle
+bundle-crun127          matrix none   crun    -                bundle
+docker28-remap          matrix docker runc    remap            shared
+podman5-rootless        matrix podman crun    rootless         shared
+podman5-auto            matrix podman runc    auto             shared
+podman5-transient       matrix podman crun    transient        shared
+podman5-imagestore      matrix podman crun    imagestore       shared
+'
+
+# Prints the names of the set-ups in a list.
+setups_in() {
+	awk -v list="$1" '$2 == list { print $1 }' <<<"$SETUP_TABLE"
+}
+
+# Prints a set-up's row, and fails if it has none.
+setup_row() {
+	awk -v name="$1" 'NR > 2 && $1 == name { print; found = 1 } END { exit !found }' <<<"$SETUP_TABLE"
+}
+
+# Prints the test files that run under a set-up.
+setup_files() {
+	local folders folder file
+	read -r _ _ _ _ _ folders < <(setup_row "$1")
+	for folder in $folders; do
+		for file in "$REPO/bats/$folder"/*.bats; do
+			[[ ! -f $file ]] || echo "$file"
+		done
+	done
+	[[ ! -f $REPO/bats/setups/$1.bats ]] || echo "$REPO/bats/setups/$1.bats"
+}
