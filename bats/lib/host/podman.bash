@@ -1,7 +1,7 @@
 # Configures Podman for a set-up. The files lie at Podman's default paths, because conmon's
 # clean-up calls do not inherit the environment.
 
-# Prints containers.conf.
+# Prints containers.conf, for an engine whose own configuration lies in this folder.
 podman_containers_conf() {
 	cat <<-CONF
 		[containers]
@@ -9,6 +9,9 @@ podman_containers_conf() {
 		log_driver = "k8s-file"
 		netns = "none"
 		init_path = "$(command -v catatonit)"
+
+		[network]
+		network_config_dir = "$1/networks"
 
 		[engine]
 		cgroup_manager = "cgroupfs"
@@ -46,9 +49,19 @@ podman_storage_traits() {
 	fi
 }
 
+# Points conda's Podman, which looks below its own prefix, at the paths that every other one reads.
+podman_use_standard_paths() {
+	local defaults=/run/engines/conda/share/containers/containers.conf
+	mount --bind /etc/containers /run/engines/conda/etc/containers
+	sed 's|/run/engines/conda\(/share/containers/oci\)|/usr\1|' "$defaults" >/run/containers.conf
+	mount --bind /run/containers.conf "$defaults"
+}
+
 # Writes Podman's configuration and checks that it can open its store.
 podman_start() {
 	local dir=/etc/containers run_root=/run/containers/storage
+	export PODMAN_IGNORE_CGROUPSV1_WARNING=1
+	[[ ! -d /run/engines ]] || podman_use_standard_paths
 	if ((ROOTLESS)); then
 		dir=$ENGINE_HOME/.config/containers run_root=/run/user/$TEST_USER_ID/containers
 		as_user mkdir -p "$dir"
@@ -58,7 +71,7 @@ podman_start() {
 	fi
 	echo '{"default":[{"type":"insecureAcceptAnything"}]}' >/etc/containers/policy.json
 	echo 'unqualified-search-registries = []' >/etc/containers/registries.conf
-	podman_containers_conf >/etc/containers/containers.conf
+	podman_containers_conf "$dir" >/etc/containers/containers.conf
 	{ podman_storage_conf "$STORE" "$run_root" && podman_storage_traits; } >"$dir/storage.conf"
 	if has_trait additional-store; then
 		podman_storage_conf "$IMAGE_STORE" /run/image-store >"$WORK/image-store.conf"
