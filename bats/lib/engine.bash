@@ -69,7 +69,7 @@ no_containers() {
 
 # Removes all of Podman's containers, with their pods, and volumes.
 clean_podman() {
-	if ! no_containers && ! engine rm -afv -t 0 &>/dev/null; then
+	if ! no_containers; then
 		engine pod rm -af -t 0 >/dev/null && engine rm -afv -t 0 >/dev/null || return
 	fi
 	if any_file "$STORE/volumes/*/"; then

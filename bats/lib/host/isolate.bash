@@ -39,6 +39,8 @@ isolate_mounts() {
 # Brings up loopback, the only interface, and writes the files that engines copy into containers.
 isolate_network() {
 	busybox ip link set lo up
+	# There is nowhere to forward to, but Docker would warn in the output of `run`.
+	echo 1 >/proc/sys/net/ipv4/ip_forward
 	rm -f /etc/hosts /etc/resolv.conf
 	echo "127.0.0.1 localhost $HOSTNAME" >/etc/hosts
 	echo 'nameserver 127.0.0.1' >/etc/resolv.conf

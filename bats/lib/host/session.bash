@@ -35,7 +35,8 @@ session_remove() {
 	trap '' INT TERM HUP
 	for pid in $(jobs -pr); do
 		kill -KILL "$pid" || true
-	done
+		wait "$pid" || true
+	done 2>/dev/null
 	[[ $WORK ]] || return 0
 	wait_for cgroup_remove "${WORK##*/}" || echo "not ok - $SETUP left processes behind"
 	rm -rf --one-file-system "$WORK"
