@@ -1,0 +1,13 @@
+/* Moments, as nanoseconds since the epoch. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CLOCK_MILLISECOND INT64_C(1000000)
+#define CLOCK_SECOND INT64_C(1000000000)
+
+int64_t clock_now(void);
+
+/* Reads an RFC 3339 time between the years 1970 and 2261. */
+bool clock_parse(const char *text, int64_t *moment);

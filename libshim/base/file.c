@@ -1,0 +1,143 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/text.h"
+
+void file_close(const int *fd)
+{
+    int saved = errno;
+    if (*fd >= 0)
+        close(*fd);
+    errno = saved;
+}
+
+int file_open(const char *path)
+{
+    return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+}
+
+/* `expected` is a hint: files in /proc have no size, and any file may grow. */
+static int read_to_end(int fd, size_t expected, struct bytes *content)
+{
+    size_t capacity = expected ? expected + 1 : 1024;
+    char *data = mem_alloc(capacity + 1, 1);
+    size_t size = 0;
+    ssize_t got;
+    while ((got = read(fd, data + size, capacity - size)) > 0) {
+        size += (size_t)got;
+        if (size > FILE_LIMIT) {
+            errno = EFBIG;
+            return -1;
+        }
+        if (size == capacity) {
+            capacity *= 2;
+            data = memcpy(mem_alloc(capacity + 1, 1), data, size);
+        }
+    }
+    if (got < 0)
+        return -1;
+    *content = (struct bytes){data, size};
+    return 0;
+}
+
+int file_read_fd(int fd, struct bytes *content)
+{
+    struct stat status;
+    if (fstat(fd, &status) < 0)
+        return -1;
+    if (!S_ISREG(status.st_mode) || status.st_size > FILE_LIMIT) {
+        errno = S_ISREG(status.st_mode) ? EFBIG : EMEDIUMTYPE;
+        return -1;
+    }
+    return read_to_end(fd, (size_t)status.st_size, content);
+}
+
+int file_read(const char *path, struct bytes *content)
+{
+    AUTO_CLOSE int fd = file_open(path);
+    return fd < 0 ? -1 : file_read_fd(fd, content);
+}
+
+int file_read_stream(int fd, struct bytes *content)
+{
+    return read_to_end(fd, 0, content);
+}
+
+int file_write_fd(int fd, struct bytes content)
+{
+    for (size_t done = 0; done < content.size;) {
+        ssize_t wrote = write(fd, content.data + done, content.size - done);
+        if (wrote < 0)
+            return -1;
+        done += (size_t)wrote;
+    }
+    return 0;
+}
+
+static int discard(const char *path)
+{
+    int saved = errno;
+    unlink(path);
+    errno = saved;
+    return -1;
+}
+
+/* Truncating would change the file under a container that has it mounted, and makes ext4 flush. */
+static int write_new(const char *path, struct bytes content, mode_t mode, bool sync)
+{
+    if (unlink(path) < 0 && errno != ENOENT)
+        return -1;
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd < 0)
+        return -1;
+    if (fchmod(fd, mode) < 0 || file_write_fd(fd, content) < 0 || (sync && fsync(fd) < 0))
+        return discard(path);
+    return 0;
+}
+
+int file_write(const char *path, struct bytes content, mode_t mode)
+{
+    return write_new(path, content, mode, false);
+}
+
+int file_commit(const char *path, struct bytes content, mode_t mode)
+{
+    const char *draft = text_format("%s.new", path);
+    if (write_new(draft, content, mode, true) < 0)
+        return -1;
+    if (rename(draft, path) < 0)
+        return discard(draft);
+    return file_sync_directory(path_parent(path, 1));
+}
+
+int file_sync_directory(const char *path)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd < 0 ? -1 : fsync(fd);
+}
+
+int file_make_directory(const char *path, mode_t mode)
+{
+    /* With a chmod afterwards, a crash could leave the wrong mode for a retry to trip on. */
+    mode_t mask = umask(0);
+    int result = mkdir(path, mode);
+    if (result < 0 && errno == ENOENT && !text_equal(path, "/") &&
+        file_make_directory(path_parent(path, 1), mode) == 0)
+        result = mkdir(path, mode);
+    umask(mask);
+    return result == 0 || errno == EEXIST ? 0 : -1;
+}
+
+bool file_may_exist(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}

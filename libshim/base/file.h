@@ -1,0 +1,47 @@
+/* Whole files, within bounds. Functions return 0, or -1 and errno. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Closes a descriptor at the end of its scope, and keeps errno. -1 is fine. */
+#define AUTO_CLOSE __attribute__((cleanup(file_close)))
+void file_close(const int *fd);
+
+enum {
+    FILE_LIMIT = 16 << 20
+};
+
+/* Bytes in the pool, followed by a NUL that `size` does not count. */
+struct bytes {
+    const char *data;
+    size_t size;
+};
+
+/* Opens for reading. Never blocks on a FIFO. Returns the descriptor. */
+int file_open(const char *path);
+
+/* Reads to the end. EFBIG beyond FILE_LIMIT; EMEDIUMTYPE for what is not a regular file. */
+int file_read_fd(int fd, struct bytes *content);
+int file_read(const char *path, struct bytes *content);
+
+/* Like file_read_fd, for a pipe too. */
+int file_read_stream(int fd, struct bytes *content);
+
+int file_write_fd(int fd, struct bytes content);
+
+/* Replaces `path` by a new file of exactly `mode`. A failure leaves no file. */
+int file_write(const char *path, struct bytes content, mode_t mode);
+
+/* Like file_write, but atomic, and on the disk when it returns. */
+int file_commit(const char *path, struct bytes content, mode_t mode);
+
+/* Flushes a directory's entries to the disk. */
+int file_sync_directory(const char *path);
+
+/* Makes `path` and its missing parents, each of exactly `mode`. */
+int file_make_directory(const char *path, mode_t mode);
+
+/* False only if `path` is known to be absent, so that an error never passes for absence. */
+bool file_may_exist(const char *path);

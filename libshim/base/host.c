@@ -1,0 +1,77 @@
+#include "base/host.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+/* The kernel's PROC_USER_INIT_INO. */
+#define FIRST_USER_NAMESPACE 0xEFFFFFFDU
+
+/* Podman calls the runtime with no PATH for some verbs. */
+#define STANDARD_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+static const char *directory_from(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && value[0] == '/' ? value : NULL;
+}
+
+bool host_in_user_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/user", &status) < 0 || status.st_ino != FIRST_USER_NAMESPACE;
+}
+
+bool host_rootless(void)
+{
+    /* A system container's own daemon is in a user namespace too, but has no login session. */
+    return geteuid() != 0 || (directory_from("XDG_RUNTIME_DIR") && host_in_user_namespace());
+}
+
+const char *host_home_path(const char *relative)
+{
+    const char *home = directory_from("HOME");
+    return home && host_rootless() ? path_join(home, relative) : NULL;
+}
+
+const char *host_run_directory(void)
+{
+    const char *directory = directory_from("XDG_RUNTIME_DIR");
+    return path_join(directory && host_rootless() ? directory : "/run", "idshim");
+}
+
+static const char *if_executable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & 0111) ? path
+                                                                                          : NULL;
+}
+
+const char *host_sibling(const char *name)
+{
+    char self[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", self, sizeof self);
+    if (length < 0)
+        return NULL;
+    return if_executable(path_join(path_parent(text_copy(self, (size_t)length), 1), name));
+}
+
+const char *host_find_program(const char *name)
+{
+    if (name[0] == '/')
+        return if_executable(name);
+
+    const char *path = getenv("PATH");
+    struct strings directories =
+        strings_split(text_format("%s:%s", path ? path : "", STANDARD_PATH), ':');
+    for (size_t i = 0; i < directories.count; i++) {
+        const char *program = path_join(directories.items[i], name);
+        if (program[0] == '/' && if_executable(program))
+            return program;
+    }
+    return NULL;
+}

@@ -1,0 +1,22 @@
+/* Where this process stands on the host. */
+#pragma once
+
+#include <stdbool.h>
+
+/* True unless the process is in the kernel's first user namespace. */
+bool host_in_user_namespace(void);
+
+/* True under a rootless engine, which runs us as its user, or as UID 0 in a user namespace. */
+bool host_rootless(void);
+
+/* A path in the rootless user's home; NULL when not rootless, or with no $HOME. */
+const char *host_home_path(const char *relative);
+
+/* idshim's directory for what goes at a reboot: /run/idshim, or one in $XDG_RUNTIME_DIR. */
+const char *host_run_directory(void);
+
+/* The path of the program `name` beside this one; NULL if it cannot be run. */
+const char *host_sibling(const char *name);
+
+/* The absolute path of the executable `name`, which is looked up unless absolute; or NULL. */
+const char *host_find_program(const char *name);

@@ -1,0 +1,107 @@
+#include <string.h>
+
+#include "base/json_node.h"
+#include "base/mem.h"
+
+/* Text is produced twice: first with no `data`, to learn its size. */
+struct output {
+    char *data;
+    size_t size;
+    bool pretty;
+};
+
+static void put(struct output *output, const char *text, size_t length)
+{
+    if (output->data)
+        memcpy(output->data + output->size, text, length);
+    output->size += length;
+}
+
+static void put_quoted(struct output *output, const char *text)
+{
+    static const char hex[] = "0123456789abcdef";
+    put(output, "\"", 1);
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte == '"' || byte == '\\')
+            put(output, (const char[]){'\\', *text}, 2);
+        else if (byte == '\n')
+            put(output, "\\n", 2);
+        else if (byte < ' ' || byte == 0x7f)
+            put(output, (const char[]){'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]}, 6);
+        else
+            put(output, text, 1);
+    }
+    put(output, "\"", 1);
+}
+
+static void put_break(struct output *output, size_t depth)
+{
+    if (!output->pretty)
+        return;
+    put(output, "\n", 1);
+    while (depth-- > 0)
+        put(output, "  ", 2);
+}
+
+static void put_key(struct output *output, const struct json *member)
+{
+    if (member->key_source.size)
+        put(output, member->key_source.data, member->key_source.size);
+    else
+        put_quoted(output, member->key);
+    put(output, ": ", output->pretty ? 2 : 1);
+}
+
+static void put_value(struct output *output, struct json *value, size_t depth)
+{
+    bool object = value->type == JSON_OBJECT;
+    if (output->pretty && (object || value->type == JSON_ARRAY))
+        json_open(value);
+    if (!value->opened) {
+        put(output, value->source.data, value->source.size);
+        return;
+    }
+
+    put(output, object ? "{" : "[", 1);
+    for (size_t i = 0; i < value->count; i++) {
+        if (i > 0)
+            put(output, ",", 1);
+        put_break(output, depth + 1);
+        if (object)
+            put_key(output, value->items[i]);
+        put_value(output, value->items[i], depth + 1);
+    }
+    if (value->count > 0)
+        put_break(output, depth);
+    put(output, object ? "}" : "]", 1);
+}
+
+static struct bytes write_document(struct json *value, bool pretty)
+{
+    struct output measured = {.pretty = pretty};
+    put_value(&measured, value, 0);
+    struct output output = {.data = mem_alloc(measured.size + 2, 1), .pretty = pretty};
+    put_value(&output, value, 0);
+    put(&output, "\n", 1);
+    return (struct bytes){output.data, output.size};
+}
+
+struct bytes json_write(struct json *value)
+{
+    return write_document(value, false);
+}
+
+struct bytes json_write_pretty(struct json *value)
+{
+    return write_document(value, true);
+}
+
+struct bytes json_quote(const char *text)
+{
+    struct output measured = {0};
+    put_quoted(&measured, text);
+    struct output output = {.data = mem_alloc(measured.size + 1, 1)};
+    put_quoted(&output, text);
+    return (struct bytes){output.data, output.size};
+}

@@ -1,0 +1,23 @@
+/* What the host's side and the container's side of idshim agree on. */
+#pragma once
+
+#define LAYOUT_WORKSPACE "/sandbox"
+#define LAYOUT_RUN_ROOT "/run/openshell"
+#define LAYOUT_OPT_ROOT "/opt/openshell"
+#define LAYOUT_NETNS_ROOT "/run/netns"
+#define LAYOUT_BIN LAYOUT_OPT_ROOT "/bin"
+#define LAYOUT_INIT LAYOUT_BIN "/idshim-init"
+
+#define LAYOUT_RECORD_NAME "identity.json"
+#define LAYOUT_RECORD LAYOUT_RUN_ROOT "/" LAYOUT_RECORD_NAME
+
+/*
+ * The supervisor's orders, as strings that each end in a NUL: "UID:GID"; the mask of capabilities
+ * that idshim lent, in decimal; "1" if user namespaces are allowed, else "0"; then each protected
+ * variable. One start writes the file and mounts the program that reads it, so it needs no version.
+ */
+#define LAYOUT_ORDERS_NAME "orders"
+#define LAYOUT_ORDERS LAYOUT_RUN_ROOT "/" LAYOUT_ORDERS_NAME
+
+/* A variable that could steer root code travels with this before its name, until after the drop. */
+#define LAYOUT_VEILED_PREFIX "IDSHIM_AGENT_"

@@ -1,0 +1,52 @@
+#include "base/mem.h"
+
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_CAPACITY = 4
+};
+
+/* One malloc a block, not a bump allocator, so that AddressSanitizer sees every overrun. */
+struct block {
+    struct block *next;
+    alignas(max_align_t) char data[];
+};
+
+static struct block *pool;
+
+void *mem_alloc(size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total) ||
+        __builtin_add_overflow(total, sizeof(struct block), &total))
+        abort();
+
+    struct block *block = calloc(1, total);
+    if (!block)
+        abort();
+    block->next = pool;
+    pool = block;
+    return block->data;
+}
+
+void *mem_grow(void *items, size_t count, size_t size)
+{
+    if (!items)
+        return mem_alloc(FIRST_CAPACITY, size);
+
+    /* Capacity is not stored: it is always the next power of two. */
+    bool full = count >= FIRST_CAPACITY && (count & (count - 1)) == 0;
+    return full ? memcpy(mem_alloc(count * 2, size), items, count * size) : items;
+}
+
+void mem_release(void)
+{
+    while (pool) {
+        struct block *next = pool->next;
+        free(pool);
+        pool = next;
+    }
+}

@@ -1,0 +1,25 @@
+/*
+ * The pool that owns every allocation in libshim.
+ *
+ * Each program judges one container and then calls execve or exits, so nothing is freed on the
+ * way: a pointer that libshim returns stays valid until mem_release. Running out of memory aborts,
+ * which starts no container.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Grows a pool array by one element and names it: MEM_APPEND(list, count) = value. */
+#define MEM_APPEND(items, count)                                                                   \
+    (*((items) = mem_grow((items), (count), sizeof(__typeof__(*(items)))), &(items)[(count)++]))
+
+/* Returns `count` zeroed elements of `size` bytes. */
+void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Returns `items` or a larger copy, with room for element `count`. `items` starts as NULL. */
+void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Frees the whole pool. For tests, fuzzers and other callers that loop. */
+void mem_release(void);

@@ -1,0 +1,29 @@
+/* Paths inside a root filesystem that an image controls. `root` is a descriptor of its top. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/file.h"
+#include "base/table.h"
+
+/* What an earlier mount hides of the root filesystem. Values for the table of rootfs_resolve. */
+extern const char rootfs_veil_empty[];  /* a filesystem with no links in it */
+extern const char rootfs_veil_kernel[]; /* one with the kernel's links: no way out is trusted */
+
+/* Opens `path` with no link in any component (ELOOP). Returns a descriptor, or -1 and errno. */
+int rootfs_open(int root, const char *path, int flags);
+
+/* Reads a regular file, reached as by rootfs_open. A device or FIFO is never opened. */
+int rootfs_read(int root, const char *path, struct bytes *content);
+
+/*
+ * Returns the clean path that `path` leads to when links are followed inside the root, or NULL and
+ * errno. Missing components are taken as directories, since a runtime will make them.
+ */
+const char *rootfs_resolve(int root, const struct table *veils, const char *path);
+
+/*
+ * Opens the directory at the clean `path` as rootfs_open would, and makes what is missing of it,
+ * with mode 0755 and the given owner. Returns a descriptor, or -1 and errno.
+ */
+int rootfs_make_directory(int root, const char *path, uid_t uid, gid_t gid);

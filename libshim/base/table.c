@@ -1,0 +1,53 @@
+#include "base/table.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/mem.h"
+
+enum {
+    FIRST_CAPACITY = 32
+};
+
+struct table_slot {
+    const char *key;
+    void *value;
+};
+
+/* FNV-1a, then linear probing. The table is never more than half full. */
+static struct table_slot *find_slot(const struct table *table, const char *key)
+{
+    uint32_t hash = 2166136261U;
+    for (const char *next = key; *next; next++)
+        hash = (hash ^ (unsigned char)*next) * 16777619U;
+
+    for (size_t i = hash;; i++) {
+        struct table_slot *slot = &table->slots[i & (table->capacity - 1)];
+        if (!slot->key || strcmp(slot->key, key) == 0)
+            return slot;
+    }
+}
+
+static void grow(struct table *table)
+{
+    struct table old = *table;
+    table->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
+    table->slots = mem_alloc(table->capacity, sizeof *table->slots);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].key)
+            *find_slot(table, old.slots[i].key) = old.slots[i];
+}
+
+void table_put(struct table *table, const char *key, const void *value)
+{
+    if (table->count * 2 >= table->capacity)
+        grow(table);
+    struct table_slot *slot = find_slot(table, key);
+    table->count += !slot->key;
+    *slot = (struct table_slot){key, (void *)value};
+}
+
+void *table_get(const struct table *table, const char *key)
+{
+    return table->count ? find_slot(table, key)->value : NULL;
+}
