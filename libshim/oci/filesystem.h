@@ -1,0 +1,14 @@
+/* Filesystems that are interfaces to the kernel, not storage. */
+#pragma once
+
+#include <stdbool.h>
+
+/* By the name of the type, as in a spec or the mount table. */
+bool filesystem_is_kernel(const char *type);
+
+/* True for those that a runtime mounts anew for a container, and that show nothing of the host's
+ * beyond what its namespaces do. */
+bool filesystem_is_per_container(const char *type);
+
+/* The type of the per-container filesystem that the host's `path` lies on, or NULL. */
+const char *filesystem_at(const char *path);

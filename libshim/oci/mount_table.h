@@ -1,0 +1,29 @@
+/* The mounts of a container that the runtime has set up, and not yet pivoted into. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct live_mount {
+    uint64_t id;
+    const struct live_mount *parent; /* NULL if it is mounted on the root filesystem */
+    const char *target;              /* as the container will see it */
+    const char *type;
+    bool whole; /* it shows its filesystem from the top, unlike most binds */
+    bool read_only;
+    bool mapped;
+};
+
+struct mount_table {
+    int root; /* the root filesystem with its mounts; the caller closes it */
+    struct live_mount *mounts;
+    size_t count;
+};
+
+/* Reads the mounts on `rootfs` in the namespace of `pid`. Needs libmount: not for static programs.
+ */
+int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
+                     struct errors *errors);

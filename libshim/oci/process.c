@@ -1,0 +1,64 @@
+#include "oci/process.h"
+
+#include "base/mem.h"
+
+/* An ID out of range is not a fault of the bundle's, but a malformed user. */
+static uint32_t read_id(struct json *value, const char **text)
+{
+    if (json_type(value) != JSON_NUMBER) {
+        *text = "0";
+        return (uint32_t)json_number(value, UINT32_MAX);
+    }
+    struct bytes source = json_source(value);
+    uint64_t id = UINT32_MAX;
+    text_to_number(source.data, source.size, UINT32_MAX, &id);
+    *text = text_copy(source.data, source.size);
+    return (uint32_t)id;
+}
+
+static void read_user(struct json *user, struct process *process)
+{
+    const char *uid, *gid;
+    process->user.uid = read_id(json_get(user, "uid"), &uid);
+    process->user.gid = read_id(json_get(user, "gid"), &gid);
+    process->user_text = text_format("%s:%s", uid, gid);
+
+    struct json *groups = json_array(json_get(user, "additionalGids"));
+    for (size_t i = 0; i < json_count(groups); i++)
+        MEM_APPEND(process->groups, process->group_count) =
+            (uint32_t)json_number(json_at(groups, i), UINT32_MAX);
+}
+
+static void read_capabilities(struct json *capabilities, struct process *process)
+{
+    static const char *const held[] = {"effective", "permitted", "inheritable", "ambient"};
+    process->bounding = json_strings(json_get(capabilities, "bounding"));
+    for (size_t i = 0; i < ARRAY_SIZE(held); i++)
+        process->has_capabilities |= json_count(json_array(json_get(capabilities, held[i]))) > 0;
+}
+
+struct process process_read(struct json *json)
+{
+    struct process process = {.json = json};
+    read_user(json_get(json, "user"), &process);
+    read_capabilities(json_get(json, "capabilities"), &process);
+    process.no_new_privileges = json_boolean(json_get(json, "noNewPrivileges"));
+
+    struct json *arguments = json_array(json_get(json, "args"));
+    for (size_t i = 0; i < json_count(arguments) && i < 3; i++)
+        strings_add(&process.command, json_string(json_at(arguments, i)));
+    if (process.command.count == 0)
+        json_reject(json, "has no \"args\"");
+
+    struct json *env = json_array(json_get(json, "env"));
+    for (size_t i = 0; i < json_count(env); i++)
+        if (json_type(json_at(env, i)) != JSON_STRING)
+            json_reject(env, "must hold only strings");
+
+    process.cwd = json_string(json_get(json, "cwd"));
+    if (!process.cwd || !*process.cwd)
+        process.cwd = "/";
+    if (process.cwd[0] != '/')
+        json_reject(json, "must have an absolute \"cwd\"");
+    return process;
+}

@@ -1,0 +1,21 @@
+/* The `process` of a spec, or the file that exec is given. */
+#pragma once
+
+#include "base/idmap.h"
+#include "base/json.h"
+
+struct process {
+    struct json *json;
+    struct ids user;       /* UINT32_MAX for an ID that is no 32-bit number */
+    const char *user_text; /* "UID:GID", as the two are spelled */
+    uint32_t *groups;
+    size_t group_count;
+    struct strings command; /* the first three arguments at the most */
+    const char *cwd;
+    struct strings bounding;
+    bool has_capabilities; /* in any set but the bounding one */
+    bool no_new_privileges;
+};
+
+/* Reads what idshim judges. Whatever is wrong is left as a fault on the document. */
+struct process process_read(struct json *json);

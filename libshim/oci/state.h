@@ -1,0 +1,24 @@
+/* What a runtime knows of a container. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/file.h"
+
+struct state {
+    const char *id;
+    const char *bundle; /* absolute */
+    pid_t pid;          /* from state_parse only */
+    int64_t created;    /* from state_find only */
+};
+
+/* Reads the state that a hook gets on its standard input. */
+int state_parse(struct bytes text, struct state *state, struct errors *errors);
+
+/* True if runc or crun holds a container `id` under `root`, or under their default if NULL. */
+bool state_exists(const char *root, const char *id);
+
+/* Reads that container's state from the runtime's own file. False if that cannot be done. */
+bool state_find(const char *root, const char *id, struct state *state);
