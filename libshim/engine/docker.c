@@ -1,0 +1,237 @@
+/* Docker keeps a container's records in DATA-ROOT/containers/ID. */
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/table.h"
+#include "engine/caller.h"
+
+struct records {
+    const char *data_root;
+    const char *directory;
+    struct json *container; /* config.v2.json */
+    struct json *host;      /* hostconfig.json */
+    int64_t created;
+};
+
+/* True of overlay2, vfs, btrfs, zfs and containerd's snapshotters. */
+static const char *data_root(const struct spec *spec)
+{
+    return path_parent(spec->rootfs, 3);
+}
+
+static const char *container_directory(const struct spec *spec, const char *id)
+{
+    return path_join(data_root(spec), text_format("containers/%s", id));
+}
+
+static bool docker_owns(const struct spec *spec, const char *id)
+{
+    /* The daemon can be told to use another namespace, so its records count as well. */
+    const char *namespace = caller_containerd_namespace(spec);
+    return text_equal(namespace, "moby") || text_after(namespace, "moby-") ||
+           (text_is_hex_id(id) &&
+            file_may_exist(path_join(container_directory(spec, id), "config.v2.json")));
+}
+
+static bool is_network_file(const char *name)
+{
+    return text_equal(name, "hosts") || text_equal(name, "hostname") ||
+           text_equal(name, "resolv.conf");
+}
+
+/* Returns the "containers" directory, if `source` is any container's hosts file or the like. */
+static const char *network_file_store(const char *source)
+{
+    const char *store = path_parent(source, 2);
+    return is_network_file(path_base(source)) &&
+                   text_is_hex_id(path_base(path_parent(source, 1))) &&
+                   text_equal(path_base(store), "containers")
+               ? store
+               : NULL;
+}
+
+static bool docker_suspected(const struct spec *spec)
+{
+    for (size_t i = 0; i < spec->mount_count; i++)
+        if (spec->mounts[i].bind && network_file_store(spec->mounts[i].source))
+            return true;
+    return false;
+}
+
+static bool is_engine_file(const struct records *records, const char *source)
+{
+    if (!text_equal(source, path_clean(source)))
+        return false;
+    /* shm, and Swarm's secrets and configs. */
+    if (path_within(source, path_join(records->directory, "mounts")))
+        return true;
+    if (!text_equal(network_file_store(source), path_parent(records->directory, 1)))
+        return false;
+    return path_within(source, records->directory) ||
+           text_after(json_string(json_get(records->host, "NetworkMode")), "container:");
+}
+
+static struct origin volume_origin(const struct records *records, const struct mount *mount,
+                                   struct json *point)
+{
+    const char *name = json_string(json_get(point, "Name"));
+    if (!name)
+        return (struct origin){ORIGIN_UNPROVEN, NULL};
+
+    struct json *request = json_get(point, "Spec");
+    struct json *driver = json_get(json_get(request, "VolumeOptions"), "DriverConfig");
+    const char *directory = path_join(records->data_root, text_format("volumes/%s", name));
+    const char *data = path_join(directory, "_data");
+    if (!text_equal(json_string(json_get(point, "Driver")), "local") ||
+        json_get(json_get(driver, "Options"), "device") || caller_volume_is_backed(data))
+        return (struct origin){ORIGIN_BACKED_VOLUME, name};
+
+    /* What --volumes-from brings is recorded just as the container's own volumes are. */
+    const char *asked_for = json_string(json_get(request, "Source"));
+    bool may_borrow = json_count(json_get(records->host, "VolumesFrom")) > 0;
+    bool own = (!asked_for || !*asked_for) && text_is_hex_id(name) &&
+               text_equal(mount->source, data) &&
+               (!may_borrow || caller_volume_is_new(directory, records->created));
+    return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name};
+}
+
+/* `point` is the creator's request for this destination, or NULL. */
+static struct origin find_origin(const struct records *records, const struct spec *spec,
+                                 const struct mount *mount, struct json *point)
+{
+    const char *type = json_string(json_get(point, "Type"));
+    struct origin origin = {ORIGIN_UNPROVEN, NULL};
+    if (!mount->bind)
+        return origin;
+    if (text_equal(type, "volume"))
+        return volume_origin(records, mount, point);
+
+    if (text_equal(type, "image") && mount->read_only)
+        origin.kind = ORIGIN_IMAGE;
+    else if (!point && is_engine_file(records, mount->source))
+        origin.kind = ORIGIN_ENGINE_FILE;
+    else if (!point && text_ends_with(mount->destination, "/sbin/docker-init") &&
+             caller_runs_as_init(spec, mount))
+        origin.kind = ORIGIN_INIT;
+    return origin;
+}
+
+static void read_origins(const struct records *records, const struct spec *spec,
+                         struct facts *facts)
+{
+    struct json *points = json_object(json_get(records->container, "MountPoints"));
+    struct table by_destination = {0};
+    for (size_t i = 0; i < json_count(points); i++)
+        table_put(&by_destination, path_clean(json_key(json_at(points, i))), json_at(points, i));
+    for (size_t i = 0; i < spec->mount_count; i++) {
+        const struct mount *mount = &spec->mounts[i];
+        struct json *point = table_get(&by_destination, path_clean(mount->destination));
+        facts->origins[i] = find_origin(records, spec, mount, point);
+    }
+}
+
+/* Returns the hex of a "sha256:" digest, or NULL. */
+static const char *digest_hex(struct json *value)
+{
+    const char *hex = text_after(json_string(value), "sha256:");
+    return text_is_hex_id(hex) ? hex : NULL;
+}
+
+/*
+ * The classic store names an image by its config. containerd's names it by an index, whose
+ * platforms may declare different users; then the way leads through the container's own manifest,
+ * and `image_id` stays NULL until docker_read_image has gone it.
+ */
+static bool note_image(const struct records *records, struct facts *facts)
+{
+    const char *manifest =
+        digest_hex(json_get(json_get(records->container, "ImageManifest"), "digest"));
+    const char *image = digest_hex(json_get(records->container, "Image"));
+    const char *driver = json_string(json_get(records->container, "Driver"));
+    if (manifest) {
+        strings_add(&facts->image_sources, manifest);
+    } else if (image && driver) {
+        facts->image_id = text_format("sha256:%s", image);
+        strings_add(&facts->image_sources, text_format("%s/image/%s/imagedb/content/sha256/%s",
+                                                       records->data_root, driver, image));
+    }
+    /* The classic builder's steps on FROM scratch have no image. */
+    return facts->image_sources.count > 0 ||
+           text_equal(json_string(json_get(records->container, "Image")), "");
+}
+
+static int docker_read(const struct config *config, const struct spec *spec, struct facts *facts,
+                       struct errors *errors)
+{
+    (void)config;
+    struct records records = {data_root(spec), container_directory(spec, facts->id), NULL, NULL, 0};
+    const char *path = path_join(records.directory, "config.v2.json");
+    const char *host_path = path_join(records.directory, "hostconfig.json");
+    if (file_may_exist(records.directory))
+        facts->state_directory = path_join(records.directory, "idshim");
+    if (!(records.container = caller_load(path, errors)) ||
+        !(records.host = caller_load(host_path, errors)))
+        return -1;
+    if (!text_equal(json_string(json_get(records.container, "ID")), facts->id) ||
+        !clock_parse(json_string(json_get(records.container, "Created")), &records.created) ||
+        !note_image(&records, facts))
+        return caller_unreadable(path, "\"ID\", \"Created\" or \"Image\" is wrong", errors);
+
+    struct json *merged = json_get(records.container, "Config");
+    facts->created = records.created;
+    facts->name = text_after(json_string(json_get(records.container, "Name")), "/");
+    facts->image_name = json_string(json_get(merged, "Image"));
+    facts->request = REQUEST_RECORDED;
+    facts->requested_user = caller_declaration(json_get(merged, "User"));
+    facts->groups_added = json_count(json_array(json_get(records.host, "GroupAdd"))) > 0;
+    facts->privileged = json_boolean(json_get(records.host, "Privileged"));
+    read_origins(&records, spec, facts);
+
+    if (json_fault(records.container))
+        return caller_unreadable(path, json_fault(records.container), errors);
+    if (json_fault(records.host))
+        return caller_unreadable(host_path, json_fault(records.host), errors);
+    return 0;
+}
+
+static int read_through_manifest(const struct spec *spec, struct facts *facts,
+                                 struct errors *errors)
+{
+    /* The link leads to ROOT/io.containerd.runtime.v2.task/NAMESPACE/ID. */
+    const char *work = path_real(path_join(spec->bundle, "work"));
+    if (!work)
+        return caller_unreadable(spec->bundle, "the link to containerd's root is missing", errors);
+    const char *blobs =
+        path_join(path_parent(work, 3), "io.containerd.content.v1.content/blobs/sha256");
+
+    const char *path = path_join(blobs, facts->image_sources.items[0]);
+    struct json *manifest = caller_load(path, errors);
+    if (!manifest)
+        return -1;
+    const char *image = digest_hex(json_get(json_get(manifest, "config"), "digest"));
+    if (json_fault(manifest))
+        return FAIL(errors, ERROR_BUNDLE_INVALID, "in the image's manifest, %s; rebuild the image",
+                    json_fault(manifest));
+    if (!image)
+        return caller_unreadable(path, "the config has no SHA-256 digest", errors);
+    facts->image_id = text_format("sha256:%s", image);
+    return caller_read_declaration(path_join(blobs, image), facts, errors);
+}
+
+static int docker_read_image(const struct spec *spec, struct facts *facts, struct errors *errors)
+{
+    if (facts->image_sources.count == 0) {
+        facts->declaration = "";
+        return 0;
+    }
+    if (facts->image_id)
+        return caller_read_declaration(facts->image_sources.items[0], facts, errors);
+    return read_through_manifest(spec, facts, errors);
+}
+
+const struct caller caller_docker = {
+    .name = "docker",
+    .owns = docker_owns,
+    .suspected = docker_suspected,
+    .read = docker_read,
+    .read_image = docker_read_image,
+};

@@ -1,0 +1,73 @@
+/*
+ * Who is calling. Each caller fills one struct of facts, from where the bundle lies and from the
+ * engine's own files. Asking the engine instead would deadlock: it is waiting for us.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "config/config.h"
+#include "oci/spec.h"
+
+/* Where the engine's records say that a mount comes from. */
+enum origin_kind {
+    ORIGIN_UNPROVEN,
+    ORIGIN_ENGINE_FILE,   /* hosts, resolv.conf, shm, secrets and the like */
+    ORIGIN_INIT,          /* the engine's --init */
+    ORIGIN_IMAGE,         /* another image, read-only */
+    ORIGIN_OWN_VOLUME,    /* made for this container */
+    ORIGIN_VOLUME,        /* named, or borrowed */
+    ORIGIN_BACKED_VOLUME, /* a name for storage that lies elsewhere */
+    ORIGIN_OVERLAY,       /* a host directory under a layer of the container's own */
+};
+
+struct origin {
+    enum origin_kind kind;
+    const char *volume; /* its name, for the three kinds of volume */
+};
+
+/* How much the records tell of what the creator asked for. */
+enum request {
+    REQUEST_UNKNOWN,  /* nothing proves a --user or a --group-add */
+    REQUEST_RESOLVED, /* only the IDs in the spec, which the engine took from the image or a flag */
+    REQUEST_RECORDED, /* `requested_user` and `groups_added` */
+};
+
+struct facts {
+    const struct caller *caller;
+    const char *caller_name;
+    bool exempt; /* something other than the image assigns identity here */
+
+    const char *id;
+    const char *name;       /* or NULL */
+    const char *image_name; /* or NULL; for people only, since a tag can move */
+    int64_t created;        /* 0 if unknown */
+    /* Ours, in the engine's directory that lives as long as the container. NULL with no engine. */
+    const char *state_directory;
+
+    const char *image_id;         /* or NULL; final only after engine_read_image */
+    struct strings image_sources; /* the caller's own notes on where the image's config lies */
+    const char *declaration;      /* after engine_read_image; "" for none */
+    bool adds_accounts;           /* the engine writes entries of its own into /etc/passwd */
+
+    enum request request;
+    const char *requested_user;
+    bool groups_added;
+    bool has_implied_user; /* the engine may put `implied_user` in the spec unasked */
+    struct ids implied_user;
+    bool privileged;
+    bool creator_maps; /* the creator, not the operator, chose the user namespace's maps */
+
+    struct origin *origins; /* one for each mount of the spec */
+};
+
+/*
+ * `id` may be NULL. On failure `facts` holds what was found so far, so that the refusal can be
+ * logged, and a record in `state_directory` still counts.
+ */
+int engine_identify(const struct config *config, const struct spec *spec, const char *id,
+                    struct facts *facts, struct errors *errors);
+
+/* Fills `declaration`. Only a first start may need this: the image can be gone by the next. */
+int engine_read_image(const struct spec *spec, struct facts *facts, struct errors *errors);

@@ -1,0 +1,321 @@
+/*
+ * Podman's bundle is STORE/DRIVER-containers/ID/userdata. Its database cannot be read while it
+ * waits for us, so all comes from the lists of containers/storage, which CRI-O shares.
+ */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/host.h"
+#include "base/mem.h"
+#include "base/path.h"
+#include "engine/caller.h"
+
+#define CONTAINERS_SUFFIX "-containers"
+
+struct store {
+    const char *driver;
+    const char *graph_root;
+    const char *own;      /* "/DRIVER-containers/ID/userdata/" */
+    const char *run_root; /* NULL until one of the container's own files shows it */
+    struct strings image_stores;
+    int64_t created;
+};
+
+/* True for ANY/DRIVER-containers/ID/userdata. */
+static bool is_userdata(const char *path)
+{
+    return text_equal(path_base(path), "userdata") &&
+           text_is_hex_id(path_base(path_parent(path, 1))) &&
+           text_ends_with(path_parent(path, 2), CONTAINERS_SUFFIX);
+}
+
+static bool podman_owns(const struct spec *spec, const char *id)
+{
+    (void)id;
+    return is_userdata(spec->bundle);
+}
+
+static bool podman_suspected(const struct spec *spec)
+{
+    for (size_t i = 0; i < spec->mount_count; i++)
+        if (spec->mounts[i].bind && is_userdata(path_parent(spec->mounts[i].source, 1)))
+            return true;
+    return text_equal(spec_annotation(spec, "io.container.manager"), "libpod");
+}
+
+/* Sets `entry` if the list at `path` exists and holds the container. */
+static int search_list(const char *path, const char *id, struct json **entry, struct errors *errors)
+{
+    if (*entry || !file_may_exist(path))
+        return 0;
+    struct json *list = caller_load(path, errors);
+    if (!list)
+        return -1;
+    /* From the end, where new containers are; and only an entry that names the ID is opened. */
+    for (size_t i = json_count(json_array(list)); i-- > 0 && !*entry;) {
+        struct json *candidate = json_at(list, i);
+        struct bytes source = json_source(candidate);
+        if (memmem(source.data, source.size, id, strlen(id)) &&
+            text_equal(json_string(json_get(candidate, "id")), id))
+            *entry = candidate;
+    }
+    return 0;
+}
+
+static int search_store(const char *root, const char *driver, const char *id, struct json **entry,
+                        struct errors *errors)
+{
+    const char *lists = text_format("%s/%s" CONTAINERS_SUFFIX, root, driver);
+    if (search_list(path_join(lists, "volatile-containers.json"), id, entry, errors) < 0)
+        return -1;
+    return search_list(path_join(lists, "containers.json"), id, entry, errors);
+}
+
+static struct store locate_store(const struct config *config, const struct spec *spec,
+                                 const char *id)
+{
+    const char *lists = path_base(path_parent(spec->bundle, 2));
+    struct store store = {
+        .driver = text_copy(lists, strlen(lists) - strlen(CONTAINERS_SUFFIX)),
+        .graph_root = path_parent(spec->bundle, 3),
+        .own = text_format("/%s/%s/userdata/", lists, id),
+    };
+    /* With a transient store, and under CRI-O, the bundle lies in the run root instead. */
+    if (!file_may_exist(text_format("%s/%s-images", store.graph_root, store.driver)))
+        store.graph_root = path_parent(spec->rootfs, 3);
+
+    strings_add(&store.image_stores, store.graph_root);
+    for (size_t i = 0; i < config->image_stores.count; i++)
+        strings_add(&store.image_stores, config->image_stores.items[i]);
+    return store;
+}
+
+/*
+ * Returns what follows the container's own userdata in `source`, under whichever root. A creator
+ * cannot name such a path: mounts are fixed before the ID is drawn.
+ */
+static const char *own_file(const struct store *store, const char *source)
+{
+    const char *own = source ? strstr(source, store->own) : NULL;
+    return own && text_equal(source, path_clean(source)) ? own + strlen(store->own) : NULL;
+}
+
+/* The creator's subpaths and overlays lie there too, so each name is listed. */
+static bool is_engine_file(const char *name)
+{
+    static const char *const names[] = {
+        ".containerenv", "group",  "hostname",    "hosts",       "localtime",
+        "notify",        "passwd", "resolv.conf", "run/secrets", "shm",
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+        if (text_equal(name, names[i]))
+            return true;
+    const char *secret = text_after(name, "secrets/");
+    return secret && !strchr(secret, '/');
+}
+
+/* Under --network container:, two of the engine's files are the other container's. */
+static bool is_shared_network_file(const struct store *store, const struct spec *spec,
+                                   const struct mount *mount)
+{
+    const char *name = path_base(mount->source);
+    return spec->network_namespace.path &&
+           (text_equal(name, "hosts") || text_equal(name, "resolv.conf")) &&
+           text_equal(mount->destination, path_join("/etc", name)) &&
+           is_userdata(path_parent(mount->source, 1)) &&
+           text_equal(path_parent(mount->source, 4), store->run_root);
+}
+
+static bool is_image_layer(const struct store *store, const char *directory)
+{
+    for (size_t i = 0; i < store->image_stores.count; i++)
+        if (path_within(directory, path_join(store->image_stores.items[i], store->driver)))
+            return true;
+    return false;
+}
+
+/* ":O" and an image mount are both overlays. Only the first has an upper directory. */
+static enum origin_kind overlay_origin(const struct store *store, const struct mount *mount)
+{
+    const char *lower = mount_option(mount, "lowerdir=");
+    const char *upper = mount_option(mount, "upperdir=");
+    if (!lower || !text_after(own_file(store, mount->source), "overlay/"))
+        return ORIGIN_UNPROVEN;
+    if (upper)
+        return own_file(store, upper) && own_file(store, mount_option(mount, "workdir="))
+                   ? ORIGIN_OVERLAY
+                   : ORIGIN_UNPROVEN;
+
+    struct strings layers = strings_split(lower, ':');
+    for (size_t i = 0; i < layers.count; i++)
+        if (!text_after(own_file(store, layers.items[i]), "overlay/") &&
+            !is_image_layer(store, path_clean(layers.items[i])))
+            return ORIGIN_UNPROVEN;
+    return ORIGIN_IMAGE;
+}
+
+static struct origin volume_origin(const struct store *store, const char *source)
+{
+    const char *directory = path_parent(source, 1);
+    const char *name = path_base(directory);
+    if (!text_equal(source, text_format("%s/volumes/%s/_data", store->graph_root, name)) ||
+        name[0] == '.')
+        return (struct origin){ORIGIN_UNPROVEN, NULL};
+    if (caller_volume_is_backed(source))
+        return (struct origin){ORIGIN_BACKED_VOLUME, name};
+    bool own = text_is_hex_id(name) && caller_volume_is_new(directory, store->created);
+    return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name};
+}
+
+static struct origin find_origin(const struct store *store, const struct spec *spec,
+                                 const struct mount *mount)
+{
+    struct origin origin = {ORIGIN_UNPROVEN, NULL};
+    if (!mount->bind) {
+        if (text_equal(mount->type, "overlay"))
+            origin.kind = overlay_origin(store, mount);
+    } else if (text_equal(mount->destination, "/run/podman-init") &&
+               caller_runs_as_init(spec, mount)) {
+        origin.kind = ORIGIN_INIT;
+    } else if (is_engine_file(own_file(store, mount->source)) ||
+               is_shared_network_file(store, spec, mount)) {
+        origin.kind = ORIGIN_ENGINE_FILE;
+    } else {
+        origin = volume_origin(store, mount->source);
+    }
+    return origin;
+}
+
+static void read_origins(struct store *store, const struct spec *spec, struct facts *facts)
+{
+    for (size_t i = 0; i < spec->mount_count; i++)
+        if (text_equal(own_file(store, spec->mounts[i].source), ".containerenv"))
+            store->run_root = path_parent(spec->mounts[i].source, 4);
+    for (size_t i = 0; i < spec->mount_count; i++)
+        facts->origins[i] = find_origin(store, spec, &spec->mounts[i]);
+}
+
+/* containers/storage names a file after its key: "=" and the key in padded base64. */
+static const char *big_data_name(const char *key)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t length = strlen(key);
+    char *name = mem_alloc(length * 2 + 6, 1);
+    char *end = stpcpy(name, "=");
+    for (size_t i = 0; i < length; i += 3) {
+        uint32_t group = 0;
+        for (size_t j = 0; j < 3; j++)
+            group = group << 8 | (i + j < length ? (unsigned char)key[i + j] : 0);
+        for (size_t j = 0; j < 4; j++)
+            *end++ = (char)(i + j <= length ? digits[group >> (18 - 6 * j) & 63] : '=');
+    }
+    return name;
+}
+
+static void note_image(const struct store *store, const char *image, struct facts *facts)
+{
+    facts->image_id = text_format("sha256:%s", image);
+    const char *name = big_data_name(facts->image_id);
+    for (size_t i = 0; i < store->image_stores.count; i++)
+        strings_add(&facts->image_sources,
+                    text_format("%s/%s-images/%s/%s", store->image_stores.items[i], store->driver,
+                                image, name));
+}
+
+static void read_metadata(struct json *entry, struct facts *facts)
+{
+    const char *problem;
+    struct bytes text = json_bytes(json_get(entry, "metadata"));
+    struct json *metadata = text.data ? json_parse(text, &problem) : NULL;
+    facts->name = json_string(json_get(metadata, "name"));
+    facts->image_name = json_string(json_get(metadata, "image-name"));
+    /* Podman writes neither key, and lets a creator add none. */
+    if (json_get(metadata, "pod-name") && json_get(metadata, "pod-id")) {
+        facts->caller_name = "cri-o";
+        facts->exempt = true;
+    }
+}
+
+static bool inside_id(const struct idmap *map, uint32_t outside, uint32_t *inside)
+{
+    for (size_t i = 0; i < map->count; i++) {
+        if (map->ranges[i].outside == outside) {
+            *inside = map->ranges[i].inside;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_request(const struct spec *spec, struct facts *facts)
+{
+    facts->request = REQUEST_RESOLVED;
+    facts->adds_accounts = true;
+    facts->creator_maps = spec->user_namespace.present;
+    facts->privileged =
+        text_equal(spec_annotation(spec, "io.podman.annotations.privileged"), "TRUE");
+    /* --userns=keep-id makes the rootless user, who is 0 to us, the default user and a group. */
+    facts->has_implied_user = inside_id(&spec->uid_map, 0, &facts->implied_user.uid) &&
+                              inside_id(&spec->gid_map, 0, &facts->implied_user.gid) &&
+                              host_rootless();
+}
+
+static int podman_read(const struct config *config, const struct spec *spec, struct facts *facts,
+                       struct errors *errors)
+{
+    const char *id = path_base(path_parent(spec->bundle, 1));
+    const char *home = path_parent(spec->bundle, 3);
+    struct store store = locate_store(config, spec, id);
+    facts->id = id;
+    facts->state_directory = path_join(spec->bundle, "idshim");
+
+    struct json *entry = NULL;
+    if (search_store(home, store.driver, id, &entry, errors) < 0)
+        return -1;
+    bool beside_bundle = entry != NULL;
+    if (!text_equal(home, store.graph_root) &&
+        search_store(store.graph_root, store.driver, id, &entry, errors) < 0)
+        return -1;
+    read_metadata(entry, facts);
+    if (facts->exempt)
+        return 0;
+    if (!beside_bundle)
+        return caller_unreadable(path_parent(spec->bundle, 2), "no list holds the container",
+                                 errors);
+
+    const char *image = json_string(json_get(entry, "image"));
+    if (!clock_parse(json_string(json_get(entry, "created")), &store.created) ||
+        json_fault(entry) || !image || (*image && !text_is_hex_id(image)))
+        return caller_unreadable(path_parent(spec->bundle, 2),
+                                 "the container's \"image\" or \"created\" is wrong", errors);
+    facts->created = store.created;
+    if (*image)
+        note_image(&store, image, facts);
+    read_request(spec, facts);
+    read_origins(&store, spec, facts);
+    return 0;
+}
+
+static int podman_read_image(const struct spec *spec, struct facts *facts, struct errors *errors)
+{
+    (void)spec;
+    if (!facts->image_id) {
+        facts->declaration = "";
+        return 0;
+    }
+    for (size_t i = 0; i < facts->image_sources.count; i++)
+        if (file_may_exist(facts->image_sources.items[i]))
+            return caller_read_declaration(facts->image_sources.items[i], facts, errors);
+    return FAIL(errors, ERROR_ENGINE_UNREADABLE,
+                "the config of image %s is in no store that idshim knows; list Podman's other "
+                "image stores under \"image_stores\"",
+                facts->image_id);
+}
+
+const struct caller caller_podman = {
+    .name = "podman",
+    .owns = podman_owns,
+    .suspected = podman_suspected,
+    .read = podman_read,
+    .read_image = podman_read_image,
+};

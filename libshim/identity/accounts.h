@@ -1,0 +1,33 @@
+/* An image's /etc/passwd and /etc/group. They are hostile input, so NSS never sees them. */
+#pragma once
+
+#include "base/file.h"
+#include "base/idmap.h"
+#include "identity/declaration.h"
+
+enum {
+    ACCOUNTS_LINE_LIMIT = 1 << 20
+};
+
+/* Set `root` and `skip_added`. Each file is read when it is first needed, and only once. */
+struct accounts {
+    int root;
+    bool skip_added;     /* pass over the entry that an engine adds for a bare UID */
+    struct bytes passwd; /* `data` is NULL until it is read; an absent file is empty */
+    struct bytes group;
+};
+
+struct account {
+    const char *name;
+    struct ids ids;
+};
+
+/* These return 1 if they found it, 0 if not, and -1 with account-file. */
+int accounts_find_user(struct accounts *accounts, struct principal user, struct account *account,
+                       struct errors *errors);
+int accounts_find_group(struct accounts *accounts, const char *name, uint32_t *gid,
+                        struct errors *errors);
+
+/* Lists the IDs of the groups that name `user` as a member, in decimal. */
+int accounts_memberships(struct accounts *accounts, const char *user, struct strings *gids,
+                         struct errors *errors);

@@ -1,0 +1,12 @@
+/* The creator does not choose identity. */
+#pragma once
+
+#include "identity/identity.h"
+
+/*
+ * At a first start, refuses a --user or a --group-add that the records or the image's files prove.
+ * What cannot be proven passes here, and is overwritten later.
+ */
+int override_check(const struct process *process, const struct facts *facts,
+                   struct accounts *accounts, const struct identity *identity,
+                   struct errors *errors);
