@@ -1,0 +1,156 @@
+/* In image mode: ways to the host that are not mounts. */
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "policy/rules.h"
+
+enum {
+    EVERYONE = S_IROTH | S_IWOTH
+};
+
+/* What runtimes allow every container: null, zero, full, random, urandom, the terminals, and tun.
+ */
+static const struct {
+    int64_t major, minor;
+} standard_devices[] = {
+    {1, 3}, {1, 5}, {1, 7}, {1, 8}, {1, 9}, {5, 0}, {5, 1}, {5, 2}, {136, DEVICE_ANY}, {10, 200},
+};
+
+static bool is_node(const char *path, const struct device *device, struct stat *status)
+{
+    return path && stat(path, status) == 0 &&
+           (device->type == 'b' ? S_ISBLK(status->st_mode) : S_ISCHR(status->st_mode)) &&
+           status->st_rdev == makedev(device->major, device->minor);
+}
+
+/* The spec's path is the container's. The kernel tells the host's name for most devices. */
+static const char *kernel_name(const struct device *device)
+{
+    struct bytes uevent;
+    if (file_read(text_format("/sys/dev/%s/%u:%u/uevent", device->type == 'b' ? "block" : "char",
+                              device->major, device->minor),
+                  &uevent) < 0)
+        return NULL;
+    struct strings lines = strings_split(uevent.data, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        if (text_after(lines.items[i], "DEVNAME="))
+            return path_join("/dev", text_after(lines.items[i], "DEVNAME="));
+    return NULL;
+}
+
+const struct grant *host_access_check_device(struct hearing *hearing, const struct device *device,
+                                             bool writes)
+{
+    struct stat status;
+    const char *node = kernel_name(device);
+    bool found = is_node(node, device, &status) || is_node(node = device->path, device, &status);
+    if (found && (status.st_mode & device->mode & EVERYONE) == EVERYONE)
+        return NULL;
+
+    struct claim claim = {
+        .path = node,
+        .device = makedev(device->major, device->minor),
+        .device_type = device->type,
+        .writes = writes,
+    };
+    const struct grant *grant = grants_find(hearing, claim);
+    if (!grant)
+        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+                   "the device %s is not read-write for everyone; %s", text_safe(device->path),
+                   grants_advise(hearing, claim));
+    return grant;
+}
+
+static bool rule_is_for(const struct device_rule *rule, const struct device *device)
+{
+    return rule->type == device->type && rule->major == device->major &&
+           rule->minor == device->minor;
+}
+
+static void check_devices(struct hearing *hearing)
+{
+    const struct spec *spec = hearing->spec;
+    for (size_t i = 0; i < spec->device_count; i++) {
+        if (spec->devices[i].type == 'p')
+            continue;
+        /* Only the cgroup can hold an owner to reading, and a user namespace has none. */
+        bool ruled = false, writes = spec->user_namespace.present;
+        for (size_t j = 0; j < spec->device_rule_count; j++) {
+            bool applies = rule_is_for(&spec->device_rules[j], &spec->devices[i]);
+            ruled |= applies;
+            writes |= applies && spec->device_rules[j].writes;
+        }
+        hearing->verdict->granted_devices[i] =
+            host_access_check_device(hearing, &spec->devices[i], writes || !ruled) != NULL;
+    }
+}
+
+static bool rule_is_expected(const struct spec *spec, const struct device_rule *rule)
+{
+    for (size_t i = 0; rule->type == 'c' && i < ARRAY_SIZE(standard_devices); i++)
+        if (rule->major == standard_devices[i].major &&
+            (rule->minor == standard_devices[i].minor || standard_devices[i].minor == DEVICE_ANY))
+            return true;
+    for (size_t i = 0; i < spec->device_count; i++)
+        if (rule_is_for(rule, &spec->devices[i]))
+            return true;
+    return false;
+}
+
+static const char *rule_number(int64_t number)
+{
+    return number == DEVICE_ANY ? "*" : text_format("%" PRId64, number);
+}
+
+/* An image can ship a node for any device, owned by its user. Only the cgroup keeps it shut. */
+static void check_rules(struct hearing *hearing)
+{
+    for (size_t i = 0; i < hearing->spec->device_rule_count; i++) {
+        const struct device_rule *rule = &hearing->spec->device_rules[i];
+        if (!rule_is_expected(hearing->spec, rule))
+            errors_add(hearing->errors, ERROR_HOST_ACCESS,
+                       "a device rule opens %s %s:%s, which the image could bring a node for; "
+                       "name each device with --device, or use fixed mode",
+                       text_safe(text_copy(&rule->type, 1)), rule_number(rule->major),
+                       rule_number(rule->minor));
+    }
+}
+
+static void check_namespace(struct hearing *hearing, struct namespace namespace, const char *name,
+                            const char *flags)
+{
+    if (!namespace.present || namespace.path)
+        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+                   "the container shares the %s namespace of %s, where its UID may own something; "
+                   "leave out %s, or use fixed mode",
+                   name, namespace.present ? "another container" : "the host", flags);
+}
+
+/* Podman's mark of --privileged can be forged away. The writable /sys that it brings cannot. */
+static bool is_privileged(const struct hearing *hearing)
+{
+    for (size_t i = 0; i < hearing->spec->mount_count; i++) {
+        const struct mount *mount = &hearing->spec->mounts[i];
+        if (!mount->bind && text_equal(mount->type, "sysfs") && !mount->read_only)
+            return true;
+    }
+    return hearing->facts->privileged;
+}
+
+void host_access_check(struct hearing *hearing)
+{
+    check_namespace(hearing, hearing->spec->pid_namespace, "PID", "--pid");
+    check_namespace(hearing, hearing->spec->ipc_namespace, "IPC",
+                    "--ipc (for a pod, give --share net,uts)");
+    if (is_privileged(hearing)) {
+        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+                   "--privileged opens the host's devices and /sys to the image's choice of UID; "
+                   "leave it out and have the operator grant the devices, or use fixed mode");
+        return;
+    }
+    check_devices(hearing);
+    check_rules(hearing);
+}

@@ -1,0 +1,195 @@
+#include "policy/landing.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/rootfs.h"
+#include "oci/filesystem.h"
+#include "policy/reserved.h"
+
+#define LANDING_KEY "idshim"
+#define LINK_ADVICE "remove the link in the volume that led it there"
+
+void landing_store(const struct landing *landing, struct spec *spec)
+{
+    struct json *json = json_set(spec->json, LANDING_KEY, json_new_object());
+    json_set_string(json, "name", landing->name);
+    json_set(json, "roots", json_new_strings(&landing->roots));
+    json_set_string(json, "cwd", landing->cwd);
+    for (size_t i = 0; i < landing->pin_count; i++) {
+        const struct pin *pin = &landing->pins[i];
+        struct json *item = json_append(json_ensure(json, "pins", JSON_ARRAY), json_new_object());
+        json_set_string(item, "target", pin->target);
+        json_set_number(item, "device", pin->device);
+        json_set_number(item, "inode", pin->inode);
+        json_set(item, "read_only", json_new_boolean(pin->read_only));
+        json_set(item, "mapped", json_new_boolean(pin->mapped));
+    }
+}
+
+int landing_load(const struct spec *spec, struct landing *landing, struct errors *errors)
+{
+    struct json *json = json_get(spec->json, LANDING_KEY);
+    struct json *pins = json_get(json, "pins");
+    struct landing loaded = {
+        .name = json_string(json_get(json, "name")),
+        .roots = json_strings(json_get(json, "roots")),
+        .cwd = json_string(json_get(json, "cwd")),
+    };
+    bool whole = loaded.cwd && loaded.roots.count > 0;
+    for (size_t i = 0; i < json_count(pins); i++) {
+        struct json *item = json_at(pins, i);
+        struct pin pin = {
+            .target = json_string(json_get(item, "target")),
+            .device = json_number(json_get(item, "device"), UINT64_MAX),
+            .inode = json_number(json_get(item, "inode"), UINT64_MAX),
+            .read_only = json_boolean(json_get(item, "read_only")),
+            .mapped = json_boolean(json_get(item, "mapped")),
+        };
+        whole &= pin.target != NULL;
+        MEM_APPEND(loaded.pins, loaded.pin_count) = pin;
+    }
+    if (!whole)
+        json_reject(spec->json, "lacks what idshim wrote under \"" LANDING_KEY "\"");
+    if (spec_check(spec->json, "the rewritten spec", errors) < 0)
+        return -1;
+    *landing = loaded;
+    return 0;
+}
+
+/* What the spec itself asks for. */
+struct expectation {
+    struct table unclaimed; /* destination -> how many mounts may still be found there */
+    struct strings kernel;
+    struct table veils;
+};
+
+static struct expectation expect(const struct spec *spec)
+{
+    struct expectation expectation = {0};
+    for (size_t i = 0; i < spec->mount_count; i++) {
+        const struct mount *mount = &spec->mounts[i];
+        const char *destination = path_clean(mount->destination);
+        size_t *count = table_get(&expectation.unclaimed, destination);
+        if (!count)
+            table_put(&expectation.unclaimed, destination, count = mem_alloc(1, sizeof *count));
+        ++*count;
+        if (!mount->bind && filesystem_is_kernel(mount->type)) {
+            strings_add(&expectation.kernel, destination);
+            table_put(&expectation.veils, destination, rootfs_veil_kernel);
+        }
+    }
+    return expectation;
+}
+
+static bool claim(struct expectation *expectation, const char *target)
+{
+    size_t *count = table_get(&expectation->unclaimed, target);
+    if (!count || *count == 0)
+        return false;
+    --*count;
+    return true;
+}
+
+/* Runtimes and the host's hooks put kernel filesystems, empty tmpfs and masks there. */
+static bool is_storage(const struct spec *spec, const struct live_mount *mount)
+{
+    return !filesystem_is_kernel(mount->type) &&
+           !(mount->whole && text_equal(mount->type, "tmpfs")) &&
+           !strings_contain(&spec->masked_paths, mount->target);
+}
+
+static void verify_place(const struct landing *landing, const struct spec *spec,
+                         struct expectation *expectation, const struct live_mount *mount,
+                         struct errors *errors)
+{
+    const char *root = reserved_overlap(&landing->roots, mount->target);
+    const char *kernel = reserved_overlap(&expectation->kernel, mount->target);
+    if (root && !claim(expectation, mount->target))
+        errors_add(errors, ERROR_PATH_RESERVED,
+                   "a mount landed on %s, which overlaps the reserved root %s; " LINK_ADVICE,
+                   text_safe(mount->target), text_safe(root));
+    else if (kernel && is_storage(spec, mount))
+        errors_add(errors, ERROR_PATH_RESERVED,
+                   "a mount landed on %s, which enters or covers the kernel's interface at "
+                   "%s; " LINK_ADVICE,
+                   text_safe(mount->target), text_safe(kernel));
+}
+
+static void verify_cwd(const struct landing *landing, const struct expectation *expectation,
+                       int root, struct errors *errors)
+{
+    if (text_equal(path_clean(landing->cwd), "/"))
+        return;
+    const char *target = rootfs_resolve(root, &expectation->veils, landing->cwd);
+    if (!target || reserved_overlap(&landing->roots, target) ||
+        reserved_overlap(&expectation->kernel, target))
+        errors_add(errors, ERROR_PATH_RESERVED,
+                   "the working directory %s leads to %s, which is reserved; " LINK_ADVICE,
+                   text_safe(landing->cwd), target ? text_safe(target) : "a loop");
+}
+
+static const char *mount_key(uint64_t id)
+{
+    return text_format("%" PRIu64, id);
+}
+
+/* Adds the pin to `pinned`, under the ID of its mount. */
+static void verify_source(const struct pin *pin, int root, struct table *pinned,
+                          struct errors *errors)
+{
+    AUTO_CLOSE int fd = rootfs_open(root, pin->target, O_PATH);
+    struct statx status;
+    if (fd >= 0 && statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_MNT_ID, &status) == 0 &&
+        (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) && status.stx_ino == pin->inode &&
+        makedev(status.stx_dev_major, status.stx_dev_minor) == pin->device &&
+        !table_get(pinned, mount_key(status.stx_mnt_id)))
+        table_put(pinned, mount_key(status.stx_mnt_id), pin);
+    else
+        errors_add(errors, ERROR_MOUNT_FORBIDDEN,
+                   "what is mounted at %s is not the source that was granted; remove the link "
+                   "from its source or its destination",
+                   text_safe(pin->target));
+}
+
+/* A submount answers to the pin of the bind that brought it along. */
+static void verify_access(const struct expectation *expectation, const struct table *pinned,
+                          const struct live_mount *mount, struct errors *errors)
+{
+    const struct live_mount *top = mount;
+    const struct pin *pin;
+    while (!(pin = table_get(pinned, mount_key(top->id))))
+        if (table_get(&expectation->unclaimed, top->target) || !(top = top->parent))
+            return;
+
+    /* The bind itself is read-only by the spec, but a runtime may see to that last. */
+    if (pin->read_only && mount != top && !mount->read_only)
+        errors_add(errors, ERROR_MOUNT_FORBIDDEN,
+                   "%s is writable, below a mount that is granted read-only; use --runtime idshim "
+                   "with runc 1.1 or crun 1.8 or later, or bind it without its submounts",
+                   text_safe(mount->target));
+    if (pin->mapped && !mount->mapped)
+        errors_add(errors, ERROR_MOUNT_FORBIDDEN,
+                   "the grant for %s has an \"owner\", but the mount is not ID-mapped; use "
+                   "--runtime idshim, and set \"runtime\" to crun, or to runc 1.2 or later",
+                   text_safe(mount->target));
+}
+
+int landing_verify(const struct landing *landing, const struct spec *spec,
+                   const struct mount_table *table, struct errors *errors)
+{
+    struct expectation expectation = expect(spec);
+    struct table pinned = {0};
+    for (size_t i = 0; i < table->count; i++)
+        verify_place(landing, spec, &expectation, &table->mounts[i], errors);
+    verify_cwd(landing, &expectation, table->root, errors);
+    for (size_t i = 0; i < landing->pin_count; i++)
+        verify_source(&landing->pins[i], table->root, &pinned, errors);
+    for (size_t i = 0; pinned.count > 0 && i < table->count; i++)
+        verify_access(&expectation, &pinned, &table->mounts[i], errors);
+    return errors->count > 0 ? -1 : 0;
+}

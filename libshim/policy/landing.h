@@ -1,0 +1,33 @@
+/*
+ * The part of the verdict that waits until the mounts are made. Links inside volumes, and races,
+ * defeat any check made beforehand.
+ */
+#pragma once
+
+#include "oci/mount_table.h"
+#include "oci/spec.h"
+
+/* What a granted mount must turn out to be. */
+struct pin {
+    const char *target;
+    uint64_t device;
+    uint64_t inode;
+    bool read_only; /* down to its submounts */
+    bool mapped;
+};
+
+struct landing {
+    const char *name; /* the container's, for the event of a refusal; or NULL */
+    struct strings roots;
+    const char *cwd;
+    struct pin *pins;
+    size_t pin_count;
+};
+
+/* The runtime passes a landing to the hook inside the rewritten spec. */
+void landing_store(const struct landing *landing, struct spec *spec);
+int landing_load(const struct spec *spec, struct landing *landing, struct errors *errors);
+
+/* Checks the live mounts. Only those that `spec` itself puts near a reserved root may be there. */
+int landing_verify(const struct landing *landing, const struct spec *spec,
+                   const struct mount_table *table, struct errors *errors);

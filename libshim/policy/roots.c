@@ -1,0 +1,109 @@
+/*
+ * The agent must have no way to create, rename or replace a reserved root, or the way to it.
+ *
+ * A mount point cannot be renamed, so a root in a writable directory is made safe by a mount. A
+ * directory that only holds a mount point can be, so a writable one further up is refused.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include "base/path.h"
+#include "base/rootfs.h"
+#include "policy/reserved.h"
+#include "policy/rules.h"
+
+static bool has_acl(const struct hearing *hearing, const char *path)
+{
+    const char *name = text_format("/proc/self/fd/%d/.%s", hearing->rootfs, path);
+    return lgetxattr(name, "system.posix_acl_access", NULL, 0) >= 0;
+}
+
+/* An owner can give itself any permission. With an ACL, the group's bits bound every entry. */
+static bool agent_may_write(const struct hearing *hearing, const char *path,
+                            const struct stat *status)
+{
+    struct ids agent = hearing->verdict->mapping.agent;
+    return status->st_uid == agent.uid || (status->st_mode & S_IWOTH) ||
+           ((status->st_mode & S_IWGRP) && (status->st_gid == agent.gid || has_acl(hearing, path)));
+}
+
+static bool on_run_tmpfs(const struct hearing *hearing, const char *path)
+{
+    if (!hearing->spec->read_only || !path_within(path, "/run"))
+        return false;
+    for (size_t i = 0; i < hearing->spec->mount_count; i++)
+        if (text_equal(hearing->verdict->mounts[i].target, "/run"))
+            return true;
+    return false;
+}
+
+enum directory {
+    DIRECTORY_REFUSED,
+    DIRECTORY_ABSENT,
+    DIRECTORY_CLOSED,
+    DIRECTORY_WRITABLE,
+};
+
+/* The directories above `path` have been examined, so only its last component can be a link. */
+static enum directory examine(struct hearing *hearing, const char *root, const char *path)
+{
+    struct stat status;
+    int result = fstatat(hearing->rootfs, path + 1, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH);
+    if (result < 0 && errno == ENOENT)
+        return DIRECTORY_ABSENT;
+    if (result < 0 || !S_ISDIR(status.st_mode)) {
+        errors_add(hearing->errors, ERROR_PATH_RESERVED,
+                   "the image's %s is %s, and the reserved root %s needs a directory there; make "
+                   "it one, or leave it out of the image",
+                   text_safe(path),
+                   result < 0                ? "closed to idshim"
+                   : S_ISLNK(status.st_mode) ? "a link"
+                                             : "a file",
+                   text_safe(root));
+        return DIRECTORY_REFUSED;
+    }
+    /* A tmpfs takes the mode of the directory under it. */
+    bool read_only = hearing->spec->read_only && !on_run_tmpfs(hearing, path);
+    return !read_only && agent_may_write(hearing, path, &status) ? DIRECTORY_WRITABLE
+                                                                 : DIRECTORY_CLOSED;
+}
+
+static int refuse_writable(struct hearing *hearing, const char *root, const char *path)
+{
+    return FAIL(hearing->errors, ERROR_PATH_RESERVED,
+                "the agent may write the image's %s, and so could move the reserved root %s; make "
+                "that directory root's with mode 755, or use --read-only",
+                text_safe(path), text_safe(root));
+}
+
+static int check_root(struct hearing *hearing, const char *root)
+{
+    struct strings components = strings_split(root, '/');
+    bool exposed = on_run_tmpfs(hearing, root);
+    for (unsigned above = (unsigned)components.count + 1; above-- > 0;) {
+        const char *path = path_parent(root, above);
+        enum directory found = examine(hearing, root, path);
+        if (found == DIRECTORY_REFUSED)
+            return -1;
+        /* From a mount namespace of its own, the agent could rename even a mount point. */
+        unsigned safe_above = hearing->config->allow_user_namespaces ? 0 : 1;
+        if ((found == DIRECTORY_WRITABLE && above > safe_above) ||
+            (above > 1 && on_run_tmpfs(hearing, path)))
+            return refuse_writable(hearing, root, path);
+        exposed |= found == DIRECTORY_WRITABLE || (found == DIRECTORY_CLOSED && above == 0);
+    }
+    if (exposed || reserved_is_own(root))
+        strings_add(&hearing->verdict->exposed, root);
+    return 0;
+}
+
+void roots_check(struct hearing *hearing)
+{
+    /* One directory is often on the way to several roots, and once is enough to tell of it. */
+    const struct strings *roots = &hearing->verdict->landing.roots;
+    for (size_t i = 0; i < roots->count; i++)
+        if (check_root(hearing, roots->items[i]) < 0)
+            return;
+}

@@ -1,0 +1,155 @@
+/* The image picks its UID, so in image mode each mount from outside the container needs a grant. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "base/host.h"
+#include "base/mem.h"
+#include "base/path.h"
+#include "base/rootfs.h"
+#include "policy/rules.h"
+
+/* Fails if a link has crept into `real` since it was resolved. */
+static int examine(const char *real, struct stat *status)
+{
+    AUTO_CLOSE int host = open("/", O_PATH | O_CLOEXEC);
+    AUTO_CLOSE int fd = real && host >= 0 ? rootfs_open(host, real, O_PATH) : -1;
+    return fd < 0 ? -1 : fstat(fd, status);
+}
+
+/* The runtime looks the source up again, so the hook checks that it mounted what was judged. */
+static void pin(struct hearing *hearing, const struct placement *placement,
+                const struct stat *status)
+{
+    struct landing *landing = &hearing->verdict->landing;
+    MEM_APPEND(landing->pins, landing->pin_count) = (struct pin){
+        .target = placement->target,
+        .device = status->st_dev,
+        .inode = status->st_ino,
+        .read_only = placement->grant && !placement->grant->writable,
+        .mapped = placement->grant && placement->grant->mapped,
+    };
+}
+
+static void refuse(struct hearing *hearing, const struct mount *mount, const char *what,
+                   const char *advice)
+{
+    errors_add(hearing->errors, ERROR_MOUNT_FORBIDDEN,
+               "%s at %s is not the container's own, and the image picks the UID that opens it; %s",
+               what, text_safe(mount->destination), advice);
+}
+
+/* A volume that is a bind of a granted directory shows it only by its inode. */
+static const char *backing_grant_path(const struct config *config, const struct stat *volume)
+{
+    for (size_t i = 0; i < config->grant_count; i++) {
+        struct stat granted;
+        const struct grant *grant = &config->grants[i];
+        if (grant->kind == GRANT_PATH && stat(grant->subject, &granted) == 0 &&
+            granted.st_dev == volume->st_dev && granted.st_ino == volume->st_ino)
+            return path_real(grant->subject);
+    }
+    return NULL;
+}
+
+static const char *describe(struct origin origin, const char *source)
+{
+    if (origin.kind == ORIGIN_BACKED_VOLUME)
+        return text_format("the volume %s, which is backed by other storage,",
+                           text_safe(origin.volume));
+    if (origin.kind == ORIGIN_VOLUME)
+        return text_format("the volume %s", text_safe(origin.volume));
+    return text_format("the bind of %s", text_safe(source));
+}
+
+static void check_files(struct hearing *hearing, const struct mount *mount, struct origin origin,
+                        struct placement *placement, const struct stat *status)
+{
+    /* A creator can give a granted name to any storage, so a backed volume goes by its path. */
+    const char *backing =
+        origin.kind == ORIGIN_BACKED_VOLUME ? backing_grant_path(hearing->config, status) : NULL;
+    struct claim claim = {
+        .path = backing ? backing : placement->source,
+        .volume = origin.kind == ORIGIN_VOLUME ? origin.volume : NULL,
+        .writes = !mount->read_only,
+    };
+    placement->grant = mount->mapped ? NULL : grants_find(hearing, claim);
+    if (!placement->grant)
+        refuse(hearing, mount, describe(origin, placement->source),
+               mount->mapped ? "no grant applies under ID maps that the creator chose, so leave "
+                               "out idmap, or use fixed mode"
+                             : grants_advise(hearing, claim));
+}
+
+static void check_bind(struct hearing *hearing, const struct mount *mount, struct origin origin,
+                       struct placement *placement)
+{
+    struct stat status;
+    if (placement->role == ROLE_OUTSIDE)
+        placement->source = path_real(mount->source);
+    if (examine(placement->source, &status) < 0) {
+        refuse(hearing, mount, describe(origin, mount->source),
+               text_format("no grant can cover it, since %s", text_errno(errno)));
+        return;
+    }
+
+    /* A rootless engine cannot make device nodes, so it binds them. */
+    bool device = (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) && host_in_user_namespace();
+    if (placement->role == ROLE_OUTSIDE && device) {
+        struct device node = {
+            .path = placement->source,
+            .type = S_ISBLK(status.st_mode) ? 'b' : 'c',
+            .major = major(status.st_rdev),
+            .minor = minor(status.st_rdev),
+            .mode = status.st_mode,
+        };
+        host_access_check_device(hearing, &node, true);
+    } else if (placement->role == ROLE_OUTSIDE) {
+        check_files(hearing, mount, origin, placement, &status);
+    }
+    pin(hearing, placement, &status);
+}
+
+/* An overlay's lower directory cannot be pinned, so nobody must be able to swap it for a link. */
+static void check_overlay(struct hearing *hearing, const struct mount *mount)
+{
+    const char *lower = mount_option(mount, "lowerdir=");
+    const char *what = text_format("the overlay of %s", text_safe(lower));
+    struct claim claim = {.path = path_real(lower)};
+    if (!text_equal(claim.path, lower) || strpbrk(lower, ":,\\") ||
+        grants_expose(hearing->config, lower)) {
+        refuse(hearing, mount, what,
+               "name a directory with no link in its path that lies inside no writable grant, or "
+               "bind it instead");
+        return;
+    }
+    const struct grant *grant = grants_find(hearing, claim);
+    if (!grant)
+        refuse(hearing, mount, what, grants_advise(hearing, claim));
+    else if (grant->mapped)
+        refuse(hearing, mount, what, "an overlay cannot take its grant's \"owner\", so bind it");
+}
+
+void storage_check(struct hearing *hearing)
+{
+    for (size_t i = 0; i < hearing->spec->mount_count; i++) {
+        const struct mount *mount = &hearing->spec->mounts[i];
+        struct placement *placement = &hearing->verdict->mounts[i];
+        struct origin origin = hearing->facts->origins[i];
+        bool judged =
+            placement->role == ROLE_OUTSIDE ? !hearing->fixed : placement->role == ROLE_SUPERVISOR;
+        /* With no target it is refused already, and no grant would help. */
+        if (!judged || !placement->target)
+            continue;
+
+        if (mount->bind)
+            check_bind(hearing, mount, origin, placement);
+        else if (origin.kind == ORIGIN_OVERLAY)
+            check_overlay(hearing, mount);
+        else
+            refuse(hearing, mount, text_format("the %s mount", text_safe(mount->type)),
+                   "mount it on the host and have the operator grant that path, or use fixed mode");
+    }
+}

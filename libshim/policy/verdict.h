@@ -1,0 +1,45 @@
+/* The one verdict of the runtime, the hook and `idshimctl check`: facts in, violations out. */
+#pragma once
+
+#include "identity/mapping.h"
+#include "policy/landing.h"
+#include "policy/subject.h"
+
+enum role {
+    ROLE_OUTSIDE, /* storage that is not the container's own: it needs a grant, or fixed mode */
+    ROLE_KERNEL,
+    ROLE_TMPFS,
+    ROLE_ENGINE_FILE,
+    ROLE_IMAGE,
+    ROLE_OWN_VOLUME,
+    ROLE_INIT,       /* the engine's, which the supervisor stands in for */
+    ROLE_SUPERVISOR, /* a bind inside a reserved root, for the operator's supervisor */
+    ROLE_NETNS,      /* that supervisor's tmpfs */
+};
+
+struct placement {
+    enum role role;
+    const char *target;        /* where it will land; NULL if it is dropped, or cannot land */
+    const char *source;        /* with the host's links resolved, if it is pinned; else NULL */
+    const struct grant *grant; /* or NULL */
+};
+
+/* What a launch needs to know of a container that passed. */
+struct verdict {
+    struct mapping mapping;
+    struct placement *mounts; /* one for each mount of the spec */
+    bool *granted_devices;    /* one for each device of the spec */
+    struct strings kernel;    /* the targets of kernel filesystems */
+    struct strings exposed;   /* reserved roots that the agent could create, enter or replace */
+    const char *cwd;          /* with the image's links resolved */
+    struct landing landing;
+};
+
+/*
+ * Resolves the subject's identity unless it has one, and adds every violation. It changes nothing
+ * on the host.
+ */
+int verdict_reach(struct subject *subject, struct verdict *verdict, struct errors *errors);
+
+/* For the hook, which cannot rewrite: the spec's process must already be what an agent is. */
+int verdict_check_unrewritten(const struct subject *subject, struct errors *errors);
