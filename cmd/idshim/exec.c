@@ -1,0 +1,85 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "identity/record.h"
+#include "launch/exec.h"
+#include "oci/state.h"
+#include "policy/subject.h"
+#include "report/event.h"
+#include "verbs.h"
+
+/* A container that the runtime started before idshim took its place has no note. */
+static bool provably_legacy(const struct invocation *invocation, const struct config *config)
+{
+    const char *id = invocation->command.id;
+    struct errors ignored = {0};
+    struct state state;
+    struct subject subject;
+    if (!state_find(invocation->root, id, &state) || file_may_exist(record_path(state.bundle)) ||
+        subject_open(config, state.bundle, "config.json", id, &subject, &ignored) < 0)
+        return false;
+    /* Where no engine dates the container, the runtime does. */
+    return subject.treatment == TREATMENT_LEGACY ||
+           (subject.facts.created == 0 && state.created < config->enforce_since);
+}
+
+/* In memory, so that no file is left behind. The runtime keeps the descriptor from the agent. */
+static int pass_process(struct command *command, struct bytes process, struct errors *errors)
+{
+    const char *preserved = flags_value(&command->flags, "preserve-fds");
+    uint64_t count = 0;
+    if (preserved && !text_to_number(preserved, strlen(preserved), INT16_MAX, &count))
+        return FAIL(errors, ERROR_USAGE, "--preserve-fds is no number; give it one");
+
+    AUTO_CLOSE int memory = memfd_create("process.json", MFD_CLOEXEC);
+    int fd = memory < 0 || file_write_fd(memory, process) < 0
+                 ? -1
+                 : fcntl(memory, F_DUPFD, STDERR_FILENO + 1 + (int)count);
+    if (fd < 0)
+        return FAIL(errors, ERROR_RECORD_INVALID,
+                    "cannot pass the process to the runtime: %s; free some memory, and try again",
+                    text_errno(errno));
+    flags_set(&command->flags, "process", text_format("/proc/self/fd/%d", fd));
+    return 0;
+}
+
+static int enter(struct command *command, const struct note *note, struct errors *errors)
+{
+    if (!note->managed)
+        return hand_off(note->runtime, &command->given, errors);
+    if (command->unknown)
+        return refuse_unknown(command->unknown, errors);
+
+    struct bytes process;
+    if (exec_rewrite(command, note, &process, errors) < 0 ||
+        pass_process(command, process, errors) < 0)
+        return -1;
+    struct strings arguments = command_spell(command);
+    return hand_off(note->runtime, &arguments, errors);
+}
+
+int verb_exec(struct invocation *invocation, struct errors *errors)
+{
+    struct command *command = &invocation->command;
+    const char *path = note_path(invocation->root, command->id);
+    struct errors unnoted = {0};
+    struct note note;
+    if (note_load(path, &note, &unnoted) == 0)
+        enter(command, &note, errors);
+
+    /* Only these rare cases look at the configuration, and they take what can be read of it. */
+    struct config config;
+    struct errors ignored = {0};
+    config_load(invocation->choice, &config, &ignored);
+    if (unnoted.count > 0 && !file_may_exist(path) && provably_legacy(invocation, &config)) {
+        const char *runtime = config_runtime(&config, errors);
+        return runtime ? hand_off(runtime, &command->given, errors) : -1;
+    }
+    if (unnoted.count > 0)
+        *errors = unnoted;
+    event_append(&(struct subject){.config = &config, .facts.id = command->id}, errors);
+    return -1;
+}

@@ -1,0 +1,29 @@
+/* One file a verb. Each returns only to refuse, with -1, unless it says otherwise. */
+#pragma once
+
+#include "config/config.h"
+#include "oci/command.h"
+
+struct invocation {
+    struct config_choice choice;
+    struct command command;
+    const char *root; /* --root, made absolute; or NULL */
+};
+
+/* create, run and restore. */
+int verb_start(struct invocation *invocation, struct errors *errors);
+int verb_exec(struct invocation *invocation, struct errors *errors);
+/* All the rest. For `delete`, it returns the runtime's exit status. */
+int verb_pass(struct invocation *invocation, struct errors *errors);
+
+/* Becomes `runtime`. */
+int hand_off(const char *runtime, const struct strings *arguments, struct errors *errors);
+
+/* Runs `runtime` as a child, and returns its exit status. */
+int hand_off_and_wait(const char *runtime, const struct strings *arguments, struct errors *errors);
+
+/* Gives a person at the terminal, and the engine's log, the same text. */
+void tell(const struct command *command, const char *text);
+
+/* For a managed container, refuses a flag or a verb whose effect idshim cannot know. */
+int refuse_unknown(const char *word, struct errors *errors);

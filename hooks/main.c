@@ -1,0 +1,126 @@
+/* idshim-hook: a gate at createRuntime or prestart, when the mounts are made but nothing runs. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/host.h"
+#include "base/layout.h"
+#include "base/rootfs.h"
+#include "identity/record.h"
+#include "oci/state.h"
+#include "policy/verdict.h"
+#include "report/event.h"
+#include "report/refusal.h"
+
+#define USAGE "idshim-hook [--idshim-config PATH] createRuntime|prestart"
+
+/* True if the container sees the host's `source` at `target`. */
+static bool is_mounted(const struct mount_table *table, const char *source, const char *target)
+{
+    AUTO_CLOSE int fd = rootfs_open(table->root, target, O_PATH);
+    struct stat inside, outside;
+    return source && fd >= 0 && fstat(fd, &inside) == 0 && stat(source, &outside) == 0 &&
+           inside.st_dev == outside.st_dev && inside.st_ino == outside.st_ino;
+}
+
+/* A creator can mount our supervisor, but cannot put a record into the engine's bundle. */
+static int verify_rewritten(const struct state *state, struct subject *subject,
+                            struct errors *errors)
+{
+    struct landing landing;
+    struct mount_table table;
+    if (record_load(state->bundle, &subject->identity, errors) < 0)
+        return -1;
+    subject->identified = true;
+    if (spec_load(state->bundle, "config.json", &subject->spec, errors) < 0 ||
+        landing_load(&subject->spec, &landing, errors) < 0 ||
+        mount_table_read(state->pid, subject->spec.rootfs, &table, errors) < 0)
+        return -1;
+    AUTO_CLOSE int root = table.root;
+    subject->facts.name = landing.name;
+
+    if (landing_verify(&landing, &subject->spec, &table, errors) < 0)
+        return -1;
+    if (!is_mounted(&table, host_sibling("idshim-init"), LAYOUT_INIT) ||
+        !is_mounted(&table, record_path(state->bundle), LAYOUT_RECORD))
+        return FAIL(errors, ERROR_PATH_RESERVED,
+                    "what is mounted at " LAYOUT_INIT " and " LAYOUT_RECORD " is not this "
+                    "idshim's; use the runtime and the hook of one installation");
+    return 0;
+}
+
+static int judge(const struct state *state, struct subject *subject, struct errors *errors)
+{
+    struct verdict verdict;
+    struct mount_table table;
+    verdict_reach(subject, &verdict, errors);
+    if (subject->identified)
+        verdict_check_unrewritten(subject, errors);
+    if (errors->count > 0 || mount_table_read(state->pid, subject->spec.rootfs, &table, errors) < 0)
+        return -1;
+    AUTO_CLOSE int root = table.root;
+    return landing_verify(&verdict.landing, &subject->spec, &table, errors);
+}
+
+static int gate(const struct state *state, struct subject *subject, struct errors *errors)
+{
+    if (subject_open(subject->config, state->bundle, "config.json", state->id, subject, errors) < 0)
+        return -1;
+    if (subject->treatment == TREATMENT_MANAGED && judge(state, subject, errors) < 0)
+        return -1;
+    if (subject->treatment == TREATMENT_AUDITED && subject->findings.count == 0)
+        judge(state, subject, &subject->findings);
+    return subject_remember(subject, subject->facts.state_directory, errors);
+}
+
+static int run(struct config_choice choice, struct errors *errors)
+{
+    struct bytes input;
+    struct state state;
+    if (file_read_stream(STDIN_FILENO, &input) < 0)
+        return FAIL(errors, ERROR_USAGE,
+                    "cannot read standard input: %s; let the runtime call the hook",
+                    text_errno(errno));
+    if (state_parse(input, &state, errors) < 0)
+        return -1;
+
+    /* The runtime has judged a rewritten container by its own configuration, and logged its start.
+     */
+    struct config config;
+    struct subject subject = {.config = &config, .facts.id = state.id};
+    bool rewritten = file_may_exist(record_path(state.bundle));
+    int result = config_load(choice, &config, rewritten ? &(struct errors){0} : errors);
+    if (rewritten)
+        result = verify_rewritten(&state, &subject, errors);
+    else if (result == 0)
+        result = gate(&state, &subject, errors);
+
+    bool judged = subject.treatment == TREATMENT_MANAGED || subject.treatment == TREATMENT_AUDITED;
+    if (result < 0 || (!rewritten && judged))
+        event_append(&subject, errors);
+    return result;
+}
+
+int main(int argc, char **argv)
+{
+    struct errors errors = {0};
+    struct config_choice choice;
+    if (config_choose(&argc, &argv, &choice, &errors) == 0) {
+        const char *word = argc == 2 ? argv[1] : NULL;
+        if (text_equal(word, "--version"))
+            return puts("idshim-hook version " IDSHIM_VERSION) < 0;
+        if (text_equal(word, "--help"))
+            return puts("usage: " USAGE "\nAn OCI hook: it reads the state on standard input.") < 0;
+        if (text_equal(word, "createRuntime") || text_equal(word, "prestart"))
+            run(choice, &errors);
+        else
+            errors_add(&errors, ERROR_USAGE, "the hook needs its stage; use " USAGE);
+    }
+    if (errors.count == 0)
+        return EXIT_SUCCESS;
+    dprintf(STDERR_FILENO, "%s\n", refusal_text(&errors));
+    return EXIT_FAILURE;
+}

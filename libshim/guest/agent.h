@@ -1,0 +1,16 @@
+/* From a root process to one that is ready to execute the agent's command. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "guest/orders.h"
+
+struct agent_request {
+    const char *cwd; /* NULL to stay */
+    bool make_cwd;
+    pid_t listener; /* the process that LISTEN_PID would name in error, or 0 */
+};
+
+/* Takes over stdio, drops, enters the working directory and sets the environment. */
+int agent_become(const struct orders *orders, const struct agent_request *request,
+                 struct errors *errors);

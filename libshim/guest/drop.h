@@ -1,0 +1,10 @@
+/* Giving up root. After a failure the process is in no state to go on, and must exit. */
+#pragma once
+
+#include "guest/orders.h"
+
+/* The one way in which a process becomes the agent: the first, every exec, and every spawn. */
+int drop_to_agent(const struct orders *orders, struct errors *errors);
+
+/* Leaves the supervisor CAP_KILL, and the few system calls of its loop. */
+int drop_to_supervisor(struct errors *errors);

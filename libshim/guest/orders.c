@@ -1,0 +1,62 @@
+#include "guest/orders.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/statvfs.h>
+
+#include "base/layout.h"
+#include "base/mem.h"
+
+enum {
+    FIELD_AGENT,
+    FIELD_LENT,
+    FIELD_USER_NAMESPACES,
+    FIELD_VARIABLES
+};
+
+bool orders_parse(struct bytes text, struct orders *orders)
+{
+    struct strings fields = {0};
+    for (size_t at = 0; at < text.size; at += strlen(text.data + at) + 1)
+        strings_add(&fields, text.data + at);
+
+    struct orders read = {0};
+    if (fields.count < FIELD_VARIABLES || !ids_parse(fields.items[FIELD_AGENT], &read.agent) ||
+        read.agent.uid == 0 || read.agent.gid == 0 ||
+        !text_to_number(fields.items[FIELD_LENT], strlen(fields.items[FIELD_LENT]), UINT64_MAX,
+                        &read.lent_capabilities))
+        return false;
+    read.allow_user_namespaces = text_equal(fields.items[FIELD_USER_NAMESPACES], "1");
+    read.variables =
+        (struct strings){fields.items + FIELD_VARIABLES, fields.count - FIELD_VARIABLES};
+    *orders = read;
+    return true;
+}
+
+static int check_sealed(const char *path, struct errors *errors)
+{
+    struct statvfs status;
+    if (statvfs(path, &status) == 0 && (status.f_flag & ST_RDONLY) && (status.f_flag & ST_NOSUID))
+        return 0;
+    return FAIL(errors, ERROR_PATH_RESERVED,
+                "%s is not on a read-only mount of idshim's; start the container through idshim, "
+                "with runc or crun behind it",
+                path);
+}
+
+int orders_load(struct orders *orders, struct errors *errors)
+{
+    static const char *const sealed[] = {LAYOUT_OPT_ROOT, LAYOUT_INIT, LAYOUT_RECORD,
+                                         LAYOUT_ORDERS};
+    for (size_t i = 0; i < ARRAY_SIZE(sealed); i++)
+        if (check_sealed(sealed[i], errors) < 0)
+            return -1;
+
+    AUTO_CLOSE int root = open(LAYOUT_RUN_ROOT, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    AUTO_CLOSE int fd = openat(root, LAYOUT_ORDERS_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    struct bytes text;
+    if (fd < 0 || file_read_fd(fd, &text) < 0 || !orders_parse(text, orders))
+        return FAIL(errors, ERROR_RECORD_INVALID,
+                    "cannot use " LAYOUT_ORDERS "; restart the container through idshim");
+    return 0;
+}

@@ -1,0 +1,76 @@
+#include "launch/entry.h"
+
+#include <linux/capability.h>
+
+#include "base/layout.h"
+#include "base/mem.h"
+#include "launch/environment.h"
+
+static const struct {
+    const char *name;
+    unsigned number;
+} init_needs[] = {
+    {"CAP_CHOWN", CAP_CHOWN},     /* to give the agent its stdio */
+    {"CAP_KILL", CAP_KILL},       /* to forward signals */
+    {"CAP_SETGID", CAP_SETGID},   /* to drop */
+    {"CAP_SETUID", CAP_SETUID},   /* to drop */
+    {"CAP_SETPCAP", CAP_SETPCAP}, /* to take these out of the bounding set again */
+};
+
+struct strings entry_through_init(const char *verb, const char *cwd, const char *notice)
+{
+    struct strings words = {0};
+    strings_add(&words, LAYOUT_INIT);
+    strings_add(&words, verb);
+    strings_add(&words, text_format("--cwd=%s", cwd));
+    if (notice)
+        strings_add(&words, text_format("--notice=%s", notice));
+    strings_add(&words, "--");
+    return words;
+}
+
+uint64_t entry_lent_capabilities(const struct strings *bounding)
+{
+    uint64_t lent = 0;
+    for (size_t i = 0; i < ARRAY_SIZE(init_needs); i++)
+        if (!strings_contain(bounding, init_needs[i].name))
+            lent |= UINT64_C(1) << init_needs[i].number;
+    return lent;
+}
+
+static void rewrite_capabilities(struct json *process, const struct entry *entry)
+{
+    struct strings held = entry->operator_program ? entry->bounding : (struct strings){0};
+    struct json *bounding = json_new_strings(&entry->bounding);
+    for (size_t i = 0; !entry->operator_program && i < ARRAY_SIZE(init_needs); i++) {
+        strings_add(&held, init_needs[i].name);
+        if (!strings_contain(&entry->bounding, init_needs[i].name))
+            json_append(bounding, json_new_string(init_needs[i].name));
+    }
+
+    struct json *capabilities = json_set(process, "capabilities", json_new_object());
+    json_set(capabilities, "bounding", bounding);
+    json_set(capabilities, "effective", json_new_strings(&held));
+    json_set(capabilities, "permitted", json_new_strings(&held));
+}
+
+void entry_rewrite(const struct process *process, const struct entry *entry)
+{
+    struct json *json = process->json;
+    struct json *user = json_ensure(json, "user", JSON_OBJECT);
+    json_set_number(user, "uid", 0);
+    json_set_number(user, "gid", 0);
+    json_remove(user, "additionalGids");
+    rewrite_capabilities(json, entry);
+    json_set(json, "noNewPrivileges", json_new_boolean(true));
+    environment_rewrite(json, &entry->protected);
+
+    struct json *given = json_get(json, "args");
+    struct json *arguments = json_set(json, "args", json_new_strings(&entry->words));
+    for (size_t i = entry->replaced; i < json_count(given); i++)
+        json_append(arguments, json_at(given, i));
+
+    /* The runtime would enter it as a root that may not open the agent's directories. */
+    if (!entry->operator_program)
+        json_set_string(json, "cwd", "/");
+}

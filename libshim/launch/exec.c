@@ -1,0 +1,119 @@
+#include "launch/exec.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "identity/record.h"
+#include "launch/entry.h"
+#include "launch/environment.h"
+#include "policy/reserved.h"
+
+/* Flags that describe the process, with the key that each sets, where it is one string. */
+static const struct {
+    const char *flag;
+    const char *key;
+} process_flags[] = {
+    {"cwd", "cwd"},
+    {"apparmor", "apparmorProfile"},
+    {"process-label", "selinuxLabel"},
+    {"env", NULL},
+    {"user", NULL},
+    {"additional-gids", NULL},
+    {"cap", NULL},
+    {"no-new-privs", NULL},
+};
+
+static void apply_flags(const struct command *command, struct json *process)
+{
+    const struct flags *flags = &command->flags;
+    for (size_t i = 0; i < ARRAY_SIZE(process_flags); i++)
+        if (process_flags[i].key && flags_value(flags, process_flags[i].flag))
+            json_set_string(process, process_flags[i].key,
+                            flags_value(flags, process_flags[i].flag));
+    for (size_t i = 0; i < flags->count; i++)
+        if (text_equal(flags->items[i].name, "env"))
+            json_append(json_ensure(process, "env", JSON_ARRAY),
+                        json_new_string(flags->items[i].value));
+    json_set(process, "terminal", json_new_boolean(flags_enabled(flags, "tty")));
+
+    const struct strings *operands = &command->operands;
+    size_t first = operands->count > 1 && text_equal(operands->items[1], "--") ? 2 : 1;
+    struct strings arguments = {operands->items + first, operands->count - first};
+    json_set(process, "args", json_new_strings(&arguments));
+}
+
+static struct json *load_process(const struct command *command, const struct note *note,
+                                 struct errors *errors)
+{
+    const char *file = flags_value(&command->flags, "process");
+    if (!file && command->operands.count < 2) {
+        errors_add(errors, ERROR_USAGE, "exec has nothing to run; give it a command or --process");
+        return NULL;
+    }
+    struct json *json = json_load(file ? file : note->spec, ERROR_BUNDLE_INVALID,
+                                  "give exec a valid --process file", errors);
+    if (json && !json_object(json))
+        spec_check(json, "the process", errors);
+    if (errors->count > 0)
+        return NULL;
+    if (!file)
+        apply_flags(command, json = json_ensure(json, "process", JSON_OBJECT));
+    return json;
+}
+
+/* runc's --user is UID[:GID], and keeps the spec's group where none is given. */
+static struct ids asked_user(const struct command *command, const struct process *process)
+{
+    const char *user = flags_value(&command->flags, "user");
+    if (!user || flags_value(&command->flags, "process"))
+        return process->user;
+    struct ids asked = {UINT32_MAX, UINT32_MAX};
+    ids_parse(strchr(user, ':') ? user : text_format("%s:%u", user, process->user.gid), &asked);
+    return asked;
+}
+
+static const char *override_notice(struct ids asked, const struct note *note, struct ids agent)
+{
+    if (ids_equal(asked, agent) || ids_equal(asked, note->asked))
+        return NULL;
+    struct errors notice = {0};
+    errors_add(&notice, ERROR_USER_OVERRIDE,
+               "exec asked for %u:%u, and runs as the agent, %u:%u; to debug as root, use nsenter "
+               "on the host",
+               asked.uid, asked.gid, agent.uid, agent.gid);
+    return errors_format(&notice);
+}
+
+int exec_rewrite(struct command *command, const struct note *note, struct bytes *rewritten,
+                 struct errors *errors)
+{
+    struct identity identity;
+    if (record_load(note->state_directory, &identity, errors) < 0)
+        return -1;
+    struct json *json = load_process(command, note, errors);
+    if (!json)
+        return -1;
+    struct process process = process_read(json);
+    if (spec_check(json, "the process", errors) < 0)
+        return -1;
+    const char *closed = reserved_containing(&note->closed, path_clean(process.cwd));
+    if (closed)
+        return FAIL(errors, ERROR_PATH_RESERVED,
+                    "the working directory %s lies in %s, which is reserved; choose another",
+                    text_safe(process.cwd), text_safe(closed));
+
+    const char *notice = override_notice(asked_user(command, &process), note, identity.ids);
+    struct entry entry = {
+        .words = entry_through_init("exec", process.cwd, notice),
+        .bounding = note->bounding,
+        .protected = environment_protected(&identity, false),
+    };
+    entry_rewrite(&process, &entry);
+    if (spec_check(json, "the process", errors) < 0)
+        return -1;
+    for (size_t i = 0; i < ARRAY_SIZE(process_flags); i++)
+        flags_set(&command->flags, process_flags[i].flag, NULL);
+    *rewritten = json_write(json);
+    return 0;
+}

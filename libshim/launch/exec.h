@@ -1,0 +1,13 @@
+/* An exec or a health check in a managed container. */
+#pragma once
+
+#include "base/file.h"
+#include "launch/note.h"
+#include "oci/command.h"
+
+/*
+ * Returns the process file that enters through idshim-init. It starts from --process, or else from
+ * the spec's process and the command line, whose flags for that are then removed from `command`.
+ */
+int exec_rewrite(struct command *command, const struct note *note, struct bytes *rewritten,
+                 struct errors *errors);

@@ -1,0 +1,74 @@
+/* The hooks that idshim adds to a spec. Each costs a process, so each is added only where needed.
+ */
+#include <stdlib.h>
+
+#include "base/host.h"
+#include "base/mem.h"
+#include "launch/steps.h"
+
+static bool has_storage(const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->subject->spec.mount_count; i++) {
+        enum role role = launch->verdict->mounts[i].role;
+        if (role == ROLE_OUTSIDE || role == ROLE_OWN_VOLUME || role == ROLE_IMAGE ||
+            role == ROLE_SUPERVISOR)
+            return true;
+    }
+    return false;
+}
+
+/* With no "env", a hook would inherit one. These two lead it to a rootless user's files. */
+static struct json *hook_environment(void)
+{
+    static const char *const passed[] = {"HOME", "XDG_RUNTIME_DIR"};
+    struct json *env = json_new_array();
+    json_append(env, json_new_string("LC_ALL=C"));
+    for (size_t i = 0; i < ARRAY_SIZE(passed); i++) {
+        const char *value = getenv(passed[i]);
+        if (value)
+            json_append(env, json_new_string(text_format("%s=%s", passed[i], value)));
+    }
+    return env;
+}
+
+/* The first of `arguments` names the program. */
+static int append_hook(struct json *spec, const char *stage, const struct strings *arguments,
+                       struct errors *errors)
+{
+    const char *program = host_sibling(arguments->items[0]);
+    if (!program)
+        return FAIL(errors, ERROR_CONFIG_INVALID,
+                    "%s is missing from beside idshim, and this container needs it as a hook; "
+                    "install idshim again",
+                    arguments->items[0]);
+    struct json *hooks = json_ensure(json_ensure(spec, "hooks", JSON_OBJECT), stage, JSON_ARRAY);
+    struct json *hook = json_append(hooks, json_new_object());
+    json_set_string(hook, "path", program);
+    json_set(hook, "args", json_new_strings(arguments));
+    json_set(hook, "env", hook_environment());
+    return 0;
+}
+
+static int add_verifier(const struct subject *subject, struct errors *errors)
+{
+    struct strings arguments = {0};
+    strings_add(&arguments, "idshim-hook");
+    if (subject->config->path)
+        strings_add(&arguments, text_format("--idshim-config=%s", subject->config->path));
+    strings_add(&arguments, "createRuntime");
+
+    /* Or crun would throw the hook's refusal away. */
+    json_set_string(json_ensure(subject->spec.json, "annotations", JSON_OBJECT),
+                    "run.oci.hooks.stderr", "/dev/stderr");
+    return append_hook(subject->spec.json, "createRuntime", &arguments, errors);
+}
+
+int hooks_add(const struct launch *launch, struct errors *errors)
+{
+    if (has_storage(launch) && add_verifier(launch->subject, errors) < 0)
+        return -1;
+    if (!launch->forget)
+        return 0;
+    struct strings arguments = {(const char *[]){"idshim", LAUNCH_FORGET, launch->forget}, 3};
+    return append_hook(launch->subject->spec.json, "poststop", &arguments, errors);
+}

@@ -1,0 +1,24 @@
+/* Turns a container that passed its verdict into the bundle that the runtime gets. */
+#pragma once
+
+#include "launch/note.h"
+#include "policy/verdict.h"
+
+/* idshim's own verb for the poststop hook of a foreground `run`. Its operand is a note's path. */
+#define LAUNCH_FORGET "--idshim-forget"
+
+struct launch {
+    struct subject *subject;
+    const struct verdict *verdict;
+    const char *state_directory; /* which becomes the new bundle */
+    const char *forget;          /* a note that no `delete` will come to remove, or NULL */
+};
+
+/* Rewrites the spec in memory. It refuses if a program that the container needs is unfit. */
+int launch_rewrite(const struct launch *launch, struct errors *errors);
+
+/* Prepares the root filesystem, then stores the record, the orders and the rewritten spec. */
+int launch_commit(const struct launch *launch, struct errors *errors);
+
+/* The note for a managed container, but for `runtime` and `spec`. */
+struct note launch_note(const struct launch *launch);

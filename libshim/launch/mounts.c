@@ -1,0 +1,171 @@
+/* The new list of mounts: the workspace, then the creator's, then the reserved roots on top. */
+#include "base/layout.h"
+#include "base/path.h"
+#include "identity/record.h"
+#include "launch/steps.h"
+
+#define SEALED_FILE "bind,ro,nosuid,nodev,rprivate"
+#define SEALED_DATA SEALED_FILE ",noexec"
+#define ROOT_TMPFS "nosuid,nodev,noexec,mode=755"
+
+static void add_mount(struct json *list, const char *type, const char *source,
+                      const char *destination, const char *options)
+{
+    struct strings split = strings_split(options, ',');
+    struct json *mount = json_append(list, json_new_object());
+    json_set_string(mount, "destination", destination);
+    json_set_string(mount, "type", type);
+    json_set_string(mount, "source", source);
+    json_set(mount, "options", json_new_strings(&split));
+}
+
+/* `unwanted` and `wanted` are options with commas between. */
+static void edit_options(const struct mount *mount, const char *unwanted, const char *wanted)
+{
+    struct strings dropped = strings_split(unwanted, ',');
+    struct strings added = strings_split(wanted, ',');
+    struct strings options = {0};
+    for (size_t i = 0; i < mount->options.count; i++)
+        if (!strings_contain(&dropped, mount->options.items[i]))
+            strings_add(&options, mount->options.items[i]);
+    for (size_t i = 0; i < added.count; i++)
+        strings_add(&options, added.items[i]);
+    json_set(mount->json, "options", json_new_strings(&options));
+}
+
+static void set_mapping(const struct mount *mount, const char *key, uint32_t owner, uint32_t agent)
+{
+    struct json *range =
+        json_append(json_set(mount->json, key, json_new_array()), json_new_object());
+    json_set_number(range, "containerID", owner);
+    json_set_number(range, "hostID", agent);
+    json_set_number(range, "size", 1);
+}
+
+/* What the host mounts there later would arrive writable and unmapped, so nothing propagates. */
+#define PROPAGATION "shared,rshared,slave,rslave,private,rprivate"
+
+static void apply_grant(const struct launch *launch, const struct mount *mount,
+                        const struct grant *grant)
+{
+    if (grant->mapped) {
+        /* A runtime maps only the top of a bind, so submounts stay behind. */
+        struct ids agent = launch->verdict->mapping.agent;
+        edit_options(mount, PROPAGATION ",rbind,bind", "bind,rprivate,nosuid,nodev");
+        set_mapping(mount, "uidMappings", grant->owner.uid, agent.uid);
+        set_mapping(mount, "gidMappings", grant->owner.gid, agent.gid);
+    } else if (!grant->writable) {
+        edit_options(mount, PROPAGATION ",ro,rro,rw", "ro,rro,rprivate");
+    }
+}
+
+static void rewrite_given(const struct launch *launch, const struct mount *mount,
+                          const struct placement *placement)
+{
+    struct ids agent = launch->subject->identity.ids;
+    /* A source relative to the old bundle would be lost in the new one. */
+    if (mount->bind)
+        json_set_string(mount->json, "source",
+                        placement->source ? placement->source : mount->source);
+    if (placement->source)
+        json_set_string(mount->json, "destination", placement->target);
+    if (placement->grant)
+        apply_grant(launch, mount, placement->grant);
+    if (placement->role == ROLE_TMPFS && text_equal(placement->target, LAYOUT_WORKSPACE) &&
+        !mount_option(mount, "uid="))
+        edit_options(mount, "", text_format("uid=%u,gid=%u", agent.uid, agent.gid));
+}
+
+size_t mounts_at_workspace(const struct launch *launch)
+{
+    size_t count = launch->subject->spec.mount_count;
+    for (size_t i = count; i-- > 0;)
+        if (text_equal(launch->verdict->mounts[i].target, LAYOUT_WORKSPACE))
+            return i;
+    return count;
+}
+
+static bool for_supervisor(const struct placement *placement)
+{
+    return placement->role == ROLE_SUPERVISOR || placement->role == ROLE_NETNS;
+}
+
+struct strings mounts_covered_roots(const struct launch *launch)
+{
+    const struct verdict *verdict = launch->verdict;
+    struct strings covered = {0};
+    for (size_t i = 0; i < verdict->landing.roots.count; i++) {
+        const char *root = verdict->landing.roots.items[i];
+        bool needed = strings_contain(&verdict->exposed, root);
+        for (size_t j = 0; j < launch->subject->spec.mount_count; j++)
+            needed |=
+                for_supervisor(&verdict->mounts[j]) && path_within(verdict->mounts[j].target, root);
+        if (needed)
+            strings_add(&covered, root);
+    }
+    return covered;
+}
+
+static bool asks_for_netns(const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->subject->spec.mount_count; i++)
+        if (launch->verdict->mounts[i].role == ROLE_NETNS)
+            return true;
+    return false;
+}
+
+static void cover_run_root(const struct launch *launch, struct json *list)
+{
+    const char *guest = record_guest_directory(launch->state_directory);
+    if (!launch->subject->config->supervisor) {
+        add_mount(list, "bind", guest, LAYOUT_RUN_ROOT, SEALED_DATA);
+        return;
+    }
+    /* The operator's supervisor keeps its sockets and credentials here. */
+    add_mount(list, "tmpfs", "tmpfs", LAYOUT_RUN_ROOT, ROOT_TMPFS);
+    add_mount(list, "bind", path_join(guest, LAYOUT_RECORD_NAME), LAYOUT_RECORD, SEALED_DATA);
+    add_mount(list, "bind", path_join(guest, LAYOUT_ORDERS_NAME), LAYOUT_ORDERS, SEALED_DATA);
+}
+
+static void add_reserved(const struct launch *launch, const char *init, struct json *list)
+{
+    const char *program = launch->subject->config->supervisor;
+    struct strings roots = mounts_covered_roots(launch);
+    for (size_t i = 0; i < roots.count; i++) {
+        bool writable = text_equal(roots.items[i], LAYOUT_NETNS_ROOT) && asks_for_netns(launch);
+        if (text_equal(roots.items[i], LAYOUT_RUN_ROOT))
+            cover_run_root(launch, list);
+        else
+            add_mount(list, "tmpfs", "tmpfs", roots.items[i],
+                      writable ? ROOT_TMPFS : ROOT_TMPFS ",ro");
+    }
+    add_mount(list, "bind", init, LAYOUT_INIT, SEALED_FILE);
+    if (program)
+        add_mount(list, "bind", program, path_join(LAYOUT_BIN, path_base(program)), SEALED_FILE);
+
+    for (size_t i = 0; i < launch->subject->spec.mount_count; i++) {
+        const struct placement *placement = &launch->verdict->mounts[i];
+        if (placement->role == ROLE_SUPERVISOR)
+            add_mount(list, "bind", placement->source, placement->target, SEALED_FILE);
+    }
+}
+
+void mounts_rewrite(const struct launch *launch, const char *init)
+{
+    const struct spec *spec = &launch->subject->spec;
+    struct json *list = json_set(spec->json, "mounts", json_new_array());
+
+    /* On a writable root the directory will do: the agent may not write "/", so cannot move it. */
+    if (spec->read_only && mounts_at_workspace(launch) == spec->mount_count)
+        add_mount(list, "bind", text_format("%s%s", spec->rootfs, LAYOUT_WORKSPACE),
+                  LAYOUT_WORKSPACE, "bind,rw,rprivate");
+
+    for (size_t i = 0; i < spec->mount_count; i++) {
+        const struct placement *placement = &launch->verdict->mounts[i];
+        if (placement->role == ROLE_INIT || for_supervisor(placement))
+            continue;
+        rewrite_given(launch, &spec->mounts[i], placement);
+        json_append(list, spec->mounts[i].json);
+    }
+    add_reserved(launch, init, list);
+}

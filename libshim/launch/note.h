@@ -1,0 +1,33 @@
+/*
+ * What `create` leaves for the verbs that follow, which get only --root and an ID. It lasts until
+ * `delete`. An exec after an upgrade reads what an older release wrote: only add optional keys.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/idmap.h"
+
+struct note {
+    bool managed;
+    const char *runtime;
+    /* The rest is for a managed container. */
+    const char *spec; /* the engine's own file */
+    const char *state_directory;
+    bool transient;   /* no engine keeps that directory, so it goes with the note */
+    struct ids asked; /* what the engine asked for at this start */
+    struct strings bounding;
+    struct strings closed; /* directories that no process may start in */
+};
+
+/* `root` is the runtime's --root, or NULL. Returns NULL for a word that is no container ID. */
+const char *note_path(const char *root, const char *id);
+
+int note_store(const char *path, const struct note *note, struct errors *errors);
+int note_load(const char *path, struct note *note, struct errors *errors);
+
+/* Reads a note's text. Returns what is wrong with it, or NULL. */
+const char *note_parse(struct bytes text, struct note *note);
+
+/* Removes the note, and a transient state directory. */
+void note_remove(const char *path);

@@ -1,0 +1,20 @@
+/* The parts of a launch. Private to launch/. */
+#pragma once
+
+#include "launch/launch.h"
+
+/* `init` is the host's path of idshim-init. */
+void mounts_rewrite(const struct launch *launch, const char *init);
+
+/* The reserved roots that get a mount of idshim's. */
+struct strings mounts_covered_roots(const struct launch *launch);
+
+/* The index of the last mount that lands on the workspace, or the number of mounts. */
+size_t mounts_at_workspace(const struct launch *launch);
+
+int hooks_add(const struct launch *launch, struct errors *errors);
+
+int workspace_prepare(const struct launch *launch, struct errors *errors);
+
+/* Refuses a program that would load the image's code, as root. */
+int supervisor_check(const char *program, struct errors *errors);

@@ -1,0 +1,93 @@
+/* All that idshim changes in a root filesystem. Each step starts at its descriptor, with no link.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/layout.h"
+#include "base/path.h"
+#include "base/rootfs.h"
+#include "launch/steps.h"
+
+static int give(int directory, struct ids owner)
+{
+    struct stat status;
+    if (directory < 0 || fstat(directory, &status) < 0)
+        return -1;
+    if (!ids_equal((struct ids){status.st_uid, status.st_gid}, owner) &&
+        fchown(directory, owner.uid, owner.gid) < 0)
+        return -1;
+    return (status.st_mode & S_IRWXU) == S_IRWXU
+               ? 0
+               : fchmod(directory, (status.st_mode & 07777) | S_IRWXU);
+}
+
+static int make_workspace(const struct launch *launch, int rootfs)
+{
+    const struct spec *spec = &launch->subject->spec;
+    struct ids agent = launch->verdict->mapping.agent;
+    size_t index = mounts_at_workspace(launch);
+    if (index == spec->mount_count) {
+        AUTO_CLOSE int own = rootfs_make_directory(rootfs, LAYOUT_WORKSPACE, agent.uid, agent.gid);
+        return give(own, agent);
+    }
+    /* What a creator mounts keeps its owner and its access. */
+    if (launch->verdict->mounts[index].role != ROLE_OWN_VOLUME)
+        return 0;
+    AUTO_CLOSE int volume =
+        open(spec->mounts[index].source, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return give(volume, agent);
+}
+
+/* The runtime would make it, but is no longer told of it. In the workspace or a mount, the agent
+ * does. */
+static int make_cwd(const struct launch *launch, int rootfs)
+{
+    const struct verdict *verdict = launch->verdict;
+    if (text_equal(verdict->cwd, "/") || path_within(verdict->cwd, LAYOUT_WORKSPACE))
+        return 0;
+    for (size_t i = 0; i < launch->subject->spec.mount_count; i++)
+        if (verdict->mounts[i].target && path_within(verdict->cwd, verdict->mounts[i].target))
+            return 0;
+
+    AUTO_CLOSE int fd = rootfs_make_directory(rootfs, verdict->cwd, verdict->mapping.root.uid,
+                                              verdict->mapping.root.gid);
+    return fd < 0 ? -1 : 0;
+}
+
+/* runc 1.1 gives a tmpfs the mode of the directory under it, which the image chose. */
+static int reset_mode(int rootfs, const char *root)
+{
+    AUTO_CLOSE int fd = rootfs_open(rootfs, root, O_RDONLY | O_DIRECTORY);
+    struct stat status;
+    if (fd < 0)
+        return errno == ENOENT ? 0 : -1;
+    if (fstat(fd, &status) < 0)
+        return -1;
+    return (status.st_mode & 07777) == 0755 ? 0 : fchmod(fd, 0755);
+}
+
+static int refuse(const char *path, struct errors *errors)
+{
+    const char *reason = text_errno(errno);
+    return FAIL(errors, ERROR_PATH_RESERVED,
+                "cannot prepare %s in the root filesystem: %s; leave room for a directory there, "
+                "on storage that the host can write",
+                text_safe(path), reason);
+}
+
+int workspace_prepare(const struct launch *launch, struct errors *errors)
+{
+    AUTO_CLOSE int rootfs = open(launch->subject->spec.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (rootfs < 0 || make_workspace(launch, rootfs) < 0)
+        return refuse(LAYOUT_WORKSPACE, errors);
+    if (make_cwd(launch, rootfs) < 0)
+        return refuse(launch->verdict->cwd, errors);
+
+    struct strings roots = mounts_covered_roots(launch);
+    for (size_t i = 0; i < roots.count; i++)
+        if (reset_mode(rootfs, roots.items[i]) < 0)
+            return refuse(roots.items[i], errors);
+    return 0;
+}

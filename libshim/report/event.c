@@ -1,0 +1,150 @@
+#include "report/event.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "identity/record.h"
+#include "report/refusal.h"
+
+enum {
+    OCSF_CATEGORY_DISCOVERY = 5,
+    OCSF_CLASS_CONFIG_STATE_CHANGE = 5019,
+    OCSF_ACTIVITY_LOG = 1,
+    OCSF_DEVICE_UNKNOWN = 0,
+};
+
+enum {
+    LOCK_ATTEMPTS = 100,
+    LOCK_PAUSE_MICROSECONDS = 2000
+};
+
+struct outcome {
+    const char *name;
+    unsigned severity_id;
+    unsigned status_id;
+};
+
+static const struct outcome started = {"started", 1, 1};
+static const struct outcome audited = {"audited", 2, 1};
+static const struct outcome refused = {"refused", 3, 2};
+
+static struct json *describe_metadata(void)
+{
+    struct json *metadata = json_new_object();
+    json_set_string(metadata, "version", "1.8.0");
+    json_append(json_ensure(metadata, "profiles", JSON_ARRAY), json_new_string("container"));
+    struct json *product = json_ensure(metadata, "product", JSON_OBJECT);
+    json_set_string(product, "name", "idshim");
+    json_set_string(product, "vendor_name", "idshim");
+    json_set_string(product, "version", IDSHIM_VERSION);
+    return metadata;
+}
+
+static struct json *describe_container(const struct subject *subject)
+{
+    const struct facts *facts = &subject->facts;
+    struct json *container = json_new_object();
+    json_set_string(container, "uid", text_safe(facts->id));
+    if (facts->name)
+        json_set_string(container, "name", facts->name);
+
+    const char *image_id = subject->identified ? subject->identity.image_id : facts->image_id;
+    if (image_id) {
+        struct json *image = json_ensure(container, "image", JSON_OBJECT);
+        json_set_string(image, "uid", image_id);
+        if (facts->image_name)
+            json_set_string(image, "name", facts->image_name);
+    }
+    return container;
+}
+
+static struct json *describe_device(const struct subject *subject)
+{
+    struct utsname host = {0};
+    uname(&host);
+    struct json *device = json_new_object();
+    json_set_number(device, "type_id", OCSF_DEVICE_UNKNOWN);
+    json_set_string(device, "hostname", text_safe(host.nodename));
+    if (subject->facts.id)
+        json_set(device, "container", describe_container(subject));
+    return device;
+}
+
+static struct json *describe(const struct subject *subject, const struct outcome *outcome,
+                             const struct errors *violations)
+{
+    struct json *event = json_new_object();
+    json_set_number(event, "class_uid", OCSF_CLASS_CONFIG_STATE_CHANGE);
+    json_set_number(event, "category_uid", OCSF_CATEGORY_DISCOVERY);
+    json_set_number(event, "activity_id", OCSF_ACTIVITY_LOG);
+    json_set_number(event, "type_uid", OCSF_CLASS_CONFIG_STATE_CHANGE * 100 + OCSF_ACTIVITY_LOG);
+    json_set_number(event, "time", (uint64_t)(clock_now() / CLOCK_MILLISECOND));
+    json_set_number(event, "severity_id", outcome->severity_id);
+    json_set_number(event, "status_id", outcome->status_id);
+    json_set_string(event, "message", text_format("container %s", outcome->name));
+    json_set(event, "metadata", describe_metadata());
+    json_set(event, "device", describe_device(subject));
+
+    struct json *unmapped = json_ensure(event, "unmapped", JSON_OBJECT);
+    json_set_string(unmapped, "outcome", outcome->name);
+    json_set_string(unmapped, "treatment", treatment_name(subject->treatment));
+    if (subject->facts.caller_name)
+        json_set_string(unmapped, "caller", subject->facts.caller_name);
+    if (subject->identified)
+        json_set(unmapped, "identity", record_json(&subject->identity));
+    if (violations->count > 0)
+        json_set(unmapped, "violations", refusal_json(violations));
+    return event;
+}
+
+/* Opened for each event, so that logrotate can move it at any time. */
+static int open_log(const char *path)
+{
+    int flags = O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    int fd = open(path, flags, 0600);
+    if (fd < 0 && errno == ENOENT && file_make_directory(path_parent(path, 1), 0700) == 0)
+        fd = open(path, flags, 0600);
+    return fd;
+}
+
+/* Bounded, since whoever holds the lock must not be able to hold up every container. */
+static bool lock_log(int fd)
+{
+    for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+            return true;
+        if (errno != EWOULDBLOCK)
+            break;
+        usleep(LOCK_PAUSE_MICROSECONDS);
+    }
+    return false;
+}
+
+/* One write keeps lines apart. The lock is for taking back the part of one that a full disk cut. */
+static int append_line(const char *path, struct bytes line)
+{
+    AUTO_CLOSE int fd = open_log(path);
+    if (fd < 0)
+        return -1;
+    bool locked = lock_log(fd);
+    ssize_t wrote = write(fd, line.data, line.size);
+    if (wrote > 0 && (size_t)wrote < line.size && locked)
+        return ftruncate(fd, lseek(fd, 0, SEEK_CUR) - wrote);
+    return wrote < 0 ? -1 : 0;
+}
+
+void event_append(const struct subject *subject, const struct errors *errors)
+{
+    const struct errors *violations = errors->count > 0 ? errors : &subject->findings;
+    const struct outcome *outcome = errors->count > 0       ? &refused
+                                    : violations->count > 0 ? &audited
+                                                            : &started;
+    if (subject->config->audit_log)
+        append_line(subject->config->audit_log, json_write(describe(subject, outcome, violations)));
+}

@@ -1,0 +1,51 @@
+#include "report/refusal.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/mem.h"
+
+/* An engine that finds one of these reports a missing command instead, with 126 or 127. */
+static const char *const trigger_phrases[] = {
+    "permission denied", "operation not permitted", "no such file or directory",
+    "not found",         "is a directory",          "not a directory",
+};
+
+const char *refusal_text(const struct errors *errors)
+{
+    /* idshim's own words avoid them, but a path from the image may not. */
+    char *text = errors_format(errors);
+    for (size_t i = 0; i < ARRAY_SIZE(trigger_phrases); i++)
+        for (char *found = text; (found = strcasestr(found, trigger_phrases[i]));)
+            *strchr(found, ' ') = '_';
+    return text;
+}
+
+void refusal_log(const char *destination, const char *format, const char *text)
+{
+    /* crun also takes "file:PATH", and "journald:" or "syslog:", which are left to stderr. */
+    const char *path = text_after(destination, "file:");
+    if (!destination || text_after(destination, "journald:") || text_after(destination, "syslog:"))
+        return;
+
+    struct json *entry = json_new_object();
+    json_set_string(entry, "level", "error");
+    json_set_string(entry, "msg", text);
+    struct bytes line = {text_format("%s\n", text), strlen(text) + 1};
+    AUTO_CLOSE int fd =
+        open(path ? path : destination,
+             O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0644);
+    if (fd >= 0)
+        file_write_fd(fd, text_equal(format, "json") ? json_write(entry) : line);
+}
+
+struct json *refusal_json(const struct errors *errors)
+{
+    struct json *list = json_new_array();
+    for (size_t i = 0; i < errors->count; i++) {
+        struct json *item = json_append(list, json_new_object());
+        json_set_string(item, "code", error_code_name(errors->items[i].code));
+        json_set_string(item, "message", errors->items[i].message);
+    }
+    return list;
+}
