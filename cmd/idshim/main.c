@@ -39,12 +39,19 @@ static int dispatch(struct invocation *invocation, struct errors *errors)
                                       : verb_start(invocation, errors);
 }
 
+/* As a poststop hook. The state is not needed, but crun complains if nobody reads it. */
+static int forget(const char *note)
+{
+    struct bytes state;
+    file_read_stream(STDIN_FILENO, &state);
+    note_remove(note);
+    return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
-    if (argc == 3 && text_equal(argv[1], LAUNCH_FORGET)) {
-        note_remove(argv[2]);
-        return EXIT_SUCCESS;
-    }
+    if (argc == 3 && text_equal(argv[1], LAUNCH_FORGET))
+        return forget(argv[2]);
 
     struct errors errors = {0};
     struct invocation invocation = {0};
