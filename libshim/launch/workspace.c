@@ -65,7 +65,7 @@ static int reset_mode(int rootfs, const char *root)
         return errno == ENOENT ? 0 : -1;
     if (fstat(fd, &status) < 0)
         return -1;
-    return (status.st_mode & 07777) == 0755 ? 0 : fchmod(fd, 0755);
+    return (status.st_mode & 0777) == 0755 ? 0 : fchmod(fd, 0755);
 }
 
 static int refuse(const char *path, struct errors *errors)
