@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/mem.h"
+#include "guest/filters.h"
 
 /* agent_filter and supervisor_filter, which filters.c compiles during the build. */
 #include "filters.inc"
@@ -53,10 +54,16 @@ static int clear_groups(struct errors *errors)
 
 static int drop_bounding(uint64_t mask)
 {
-    for (cap_value_t capability = 0; capability < 64 && mask >> capability; capability++)
-        if ((mask >> capability & 1) && cap_get_bound(capability) > 0 &&
-            cap_drop_bound(capability) < 0)
-            return -1;
+    for (cap_value_t capability = 0; capability < 64 && mask >> capability; capability++) {
+        if (!(mask >> capability & 1))
+            continue;
+        /* Without CAP_SETPCAP this fails even for one that is absent, so only the result counts. */
+        cap_drop_bound(capability);
+        int held = cap_get_bound(capability);
+        /* The kernel's list ends somewhere after the last that Linux 5.12 has. */
+        if (held != 0)
+            return held < 0 && errno == EINVAL && capability > CAP_CHECKPOINT_RESTORE ? 0 : -1;
+    }
     return 0;
 }
 
@@ -86,7 +93,9 @@ static int forbid_new_privileges(void)
 static int load_filter(struct sock_filter *filter, size_t length)
 {
     struct sock_fprog program = {(unsigned short)length, filter};
-    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program, 0, 0);
+    if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program, 0, 0) < 0)
+        return -1;
+    return getpgid(FILTER_PROBE_PID) < 0 && errno == FILTER_PROBE_ERRNO ? 0 : -1;
 }
 
 static bool is_exactly(struct ids agent)

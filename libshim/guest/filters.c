@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "guest/filters.h"
 
 static const int supervisor_calls[] = {
     SCMP_SYS(rt_sigtimedwait), SCMP_SYS(rt_sigtimedwait_time64),
@@ -66,6 +67,8 @@ static scmp_filter_ctx supervisor_filter(void)
 
 static void print_filter(const char *name, scmp_filter_ctx filter)
 {
+    must(seccomp_rule_add(filter, SCMP_ACT_ERRNO(FILTER_PROBE_ERRNO), SCMP_SYS(getpgid), 1,
+                          SCMP_A0(SCMP_CMP_EQ, FILTER_PROBE_PID)));
     FILE *program = tmpfile();
     must(program ? seccomp_export_bpf(filter, fileno(program)) : -EIO);
     rewind(program);
