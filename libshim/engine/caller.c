@@ -12,11 +12,11 @@
 /* Files are stamped by a clock that lags by up to one timer tick. */
 #define BIRTH_SLACK (10 * CLOCK_MILLISECOND)
 
-const char *caller_containerd_namespace(const struct spec *spec)
+const char *caller_containerd_namespace(const char *bundle)
 {
-    if (!text_after(path_base(path_parent(spec->bundle, 2)), "io.containerd.runtime."))
+    if (!text_after(path_base(path_parent(bundle, 2)), "io.containerd.runtime."))
         return NULL;
-    return path_base(path_parent(spec->bundle, 1));
+    return path_base(path_parent(bundle, 1));
 }
 
 struct json *caller_load(const char *path, struct errors *errors)

@@ -19,7 +19,7 @@ extern const struct caller caller_docker, caller_podman, caller_kubernetes, call
     caller_vm, caller_bundle;
 
 /* The containerd namespace that a bundle lies in, or NULL. */
-const char *caller_containerd_namespace(const struct spec *spec);
+const char *caller_containerd_namespace(const char *bundle);
 
 /* Parses one of the engine's files. Else NULL, and engine-unreadable. */
 struct json *caller_load(const char *path, struct errors *errors);

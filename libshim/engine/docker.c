@@ -26,7 +26,7 @@ static const char *container_directory(const struct spec *spec, const char *id)
 static bool docker_owns(const struct spec *spec, const char *id)
 {
     /* The daemon can be told to use another namespace, so its records count as well. */
-    const char *namespace = caller_containerd_namespace(spec);
+    const char *namespace = caller_containerd_namespace(spec->bundle);
     return text_equal(namespace, "moby") || text_after(namespace, "moby-") ||
            (text_is_hex_id(id) &&
             file_may_exist(path_join(container_directory(spec, id), "config.v2.json")));

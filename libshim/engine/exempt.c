@@ -4,17 +4,34 @@
 #include "base/path.h"
 #include "engine/caller.h"
 
+static bool is_kubernetes_bundle(const char *path)
+{
+    return text_equal(caller_containerd_namespace(path), "k8s.io");
+}
+
+static bool is_buildah_bundle(const char *path)
+{
+    const char *number = text_after(path_base(path), "buildah");
+    return number && *number && !number[strspn(number, "0123456789")];
+}
+
+/* A link from such a place to a bundle elsewhere exempts nothing. */
+static bool really_lies(const struct spec *spec, bool (*is_place)(const char *path))
+{
+    const char *real = is_place(spec->bundle) ? path_real(spec->bundle) : NULL;
+    return real && is_place(real);
+}
+
 static bool kubernetes_owns(const struct spec *spec, const char *id)
 {
     (void)id;
-    return text_equal(caller_containerd_namespace(spec), "k8s.io");
+    return really_lies(spec, is_kubernetes_bundle);
 }
 
 static bool buildah_owns(const struct spec *spec, const char *id)
 {
     (void)id;
-    const char *number = text_after(path_base(spec->bundle), "buildah");
-    return number && *number && !number[strspn(number, "0123456789")];
+    return really_lies(spec, is_buildah_bundle);
 }
 
 static bool vm_owns(const struct spec *spec, const char *id)
