@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# The demo, which brings its own Podman. It runs here because this set-up has none configured.
+
+load ../lib/helpers
+
+setup() {
+	common_setup
+	# The user who is not root may be unable to read the checkout.
+	install -m 755 "$REPO/scripts/demo" "$WORK/demo"
+	SCRATCH=$(mktemp -d /run/scratch.XXX)
+	chmod 1777 "$SCRATCH"
+	# The demo must not be swayed by the host's configuration.
+	echo 'not JSON' >"$CONFIG"
+}
+
+# Lists the files wherever Podman or idshim might leave one, the cgroups and the mounts.
+# /run holds the changes to /etc, /var/lib and /var/cache.
+host_state() {
+	find /run /dev/shm /var/log /var/lib/containers /sys/fs/cgroup "$WORK/home" | sort
+	find /tmp /var/tmp -maxdepth 1 -user idshim-test
+	cat /proc/self/mountinfo
+}
+
+# Succeeds if no process of a container or of Podman is left.
+podman_gone() {
+	# shellcheck disable=SC2009 # pgrep takes no pattern of more than 15 characters.
+	! ps -e -o comm= | grep -E '^(podman|conmon|catatonit|crun)'
+}
+
+# check_demo [COMMAND...]: runs the demo behind the command, and checks all that it promises.
+check_demo() {
+	host_state >"$BATS_TEST_TMPDIR/before"
+	TMPDIR=$SCRATCH run "$@" "$WORK/demo" "$BUILD"
+	assert_success
+	assert_equal "${#lines[@]}" 13
+	[[ ${lines[2]} == 'uid=1000(app) gid=1000(app) groups='*'0(root)'* ]] || fail "no groups to lose"
+	assert_equal "${lines[4]}" 'uid=1000(app) gid=1000(app)'
+	[[ ${lines[7]} =~ ^uid=1234[^\ ]*\ gid=1235[^\ ]*$ ]] || fail "not the numeric pair"
+	assert_contains 'idshim: user-root: '
+	assert_contains 'idshim: mount-forbidden: '
+	wait_for podman_gone
+	host_state | diff "$BATS_TEST_TMPDIR/before" -
+}
+
+@test "the demo works for root, and leaves nothing" {
+	check_demo
+}
+
+@test "the demo works for another user, and leaves nothing" {
+	check_demo setpriv --reuid idshim-test --regid idshim-test --init-groups \
+		env HOME="$WORK/home/idshim-test" USER=idshim-test XDG_RUNTIME_DIR=/run/user/4000
+}
