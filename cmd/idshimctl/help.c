@@ -1,0 +1,82 @@
+#include "help.h"
+
+#define COMMON_OPTIONS                                                                             \
+    "  --engine NAME  docker or podman\n"                                                          \
+    "  --json         print JSON\n"                                                                \
+    "  -h, --help     print this help\n"
+
+const char help_main[] =
+    "usage: idshimctl [--idshim-config PATH] COMMAND [OPTION]... [ARGUMENT]...\n"
+    "\n"
+    "Commands:\n"
+    "  check    say whether images or a bundle would start, and as whom\n"
+    "  inspect  show a container's identity record\n"
+    "  list     list the containers that use idshim\n"
+    "  why      show a container's latest refusal or audit finding\n"
+    "  setup    register idshim with Docker or Podman, or as Podman's hook\n"
+    "  doctor   check this host, and say what to fix\n"
+    "\n"
+    "Options of every command:\n" COMMON_OPTIONS "\n"
+    "Before the command:\n"
+    "  --idshim-config PATH  read this configuration file\n"
+    "  --version             print the version\n"
+    "\n"
+    "Without --engine, the engine is Docker if its daemon answers, else Podman.\n"
+    "Exit status: 0 fine, 1 refused or not found, 2 error.\n";
+
+const char help_check[] =
+    "usage: idshimctl check [OPTION]... IMAGE... [-- RUN-FLAG...]\n"
+    "       idshimctl check [OPTION]... --bundle DIR\n"
+    "\n"
+    "Gives the runtime's verdict, as if it were enforcing: the identity, or the fixes.\n"
+    "It pulls nothing, runs nothing of the image, and removes what it creates.\n"
+    "RUN-FLAGs are those of `docker run` or `podman run`, and apply to each image.\n"
+    "\n"
+    "  --bundle DIR   judge an OCI bundle, with no engine\n" COMMON_OPTIONS "\n"
+    "Exit status: 0 all would start, 1 one is refused or missing, 2 error.\n";
+
+const char help_inspect[] =
+    "usage: idshimctl inspect [OPTION]... CONTAINER\n"
+    "\n"
+    "Shows the identity record of a running or stopped container.\n"
+    "\n" COMMON_OPTIONS "\n"
+    "Exit status: 0 shown, 1 no such container or no record, 2 error.\n";
+
+const char help_list[] =
+    "usage: idshimctl list [OPTION]...\n"
+    "\n"
+    "Lists the containers that use idshim, with their treatment and identity.\n"
+    "\n" COMMON_OPTIONS "\n"
+    "Exit status: 0 listed, 2 error.\n";
+
+const char help_why[] =
+    "usage: idshimctl why [OPTION]... CONTAINER\n"
+    "\n"
+    "Shows a container's latest refusal or audit finding from the event log, even after\n"
+    "its removal. CONTAINER is a name, an ID or the start of an ID.\n"
+    "\n" COMMON_OPTIONS "\n"
+    "Exit status: 0 shown, 1 none is logged, 2 error.\n";
+
+const char help_setup[] =
+    "usage: idshimctl setup [OPTION]... docker|podman|hook\n"
+    "\n"
+    "  docker  add the runtime idshim to daemon.json\n"
+    "  podman  add the runtime idshim in a containers.conf drop-in\n"
+    "  hook    make Podman call idshim-hook for every container created from now on\n"
+    "\n"
+    "Run it as root, or as the user of a rootless engine. A file that it changes is\n"
+    "kept as FILE.idshim-backup.\n"
+    "\n"
+    "  --default      also make idshim the engine's default runtime\n"
+    "  --dry-run      show the changes, and make none\n"
+    "  --undo         take idshim out again, unless containers use it\n" COMMON_OPTIONS "\n"
+    "Exit status: 0 done, 1 refused because of existing containers, 2 error.\n";
+
+const char help_doctor[] =
+    "usage: idshimctl doctor [OPTION]...\n"
+    "\n"
+    "Checks the configuration, the programs, the runtime, the event log, the kernel,\n"
+    "ID-mapped mounts and each installed engine, and says what to fix. It starts\n"
+    "containers that hold only idshim-init, and removes them.\n"
+    "\n" COMMON_OPTIONS "\n"
+    "Exit status: 0 no check failed, 1 one failed, 2 error.\n";

@@ -1,0 +1,10 @@
+/* What --help prints. */
+#pragma once
+
+extern const char help_main[];
+extern const char help_check[];
+extern const char help_inspect[];
+extern const char help_list[];
+extern const char help_why[];
+extern const char help_setup[];
+extern const char help_doctor[];
