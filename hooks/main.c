@@ -97,6 +97,8 @@ static int run(struct config_choice choice, struct errors *errors)
         result = verify_rewritten(&state, &subject, errors);
     else if (result == 0)
         result = gate(&state, &subject, errors);
+    else /* Only for the container's name in the event. */
+        subject_open(&config, state.bundle, "config.json", state.id, &subject, &(struct errors){0});
 
     bool judged = subject.treatment == TREATMENT_MANAGED || subject.treatment == TREATMENT_AUDITED;
     if (result < 0 || (!rewritten && judged))

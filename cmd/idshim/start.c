@@ -155,16 +155,14 @@ int verb_start(struct invocation *invocation, struct errors *errors)
 {
     struct start start = {.invocation = invocation};
     start.subject = (struct subject){.config = &start.config, .facts.id = invocation->command.id};
+    if (config_load(invocation->choice, &start.config, errors) == 0)
+        start.runtime = config_runtime(&start.config, errors);
 
-    int result = config_load(invocation->choice, &start.config, errors);
-    if (result == 0)
-        result = (start.runtime = config_runtime(&start.config, errors))
-                     ? open_subject(&start, errors)
-                     : -1;
-    if (result == 0 && probe_requested(&start.subject))
+    /* Without a runtime the start is refused, but its event should still name the container. */
+    bool opened = open_subject(&start, start.runtime ? errors : &(struct errors){0}) == 0;
+    if (opened && start.runtime && probe_requested(&start.subject))
         return answer_probe(&start);
-    if (result == 0)
-        result = prepare(&start, errors);
+    bool ready = opened && start.runtime && prepare(&start, errors) == 0;
     event_append(&start.subject, errors);
-    return result < 0 ? -1 : hand_off(start.runtime, &start.arguments, errors);
+    return ready ? hand_off(start.runtime, &start.arguments, errors) : -1;
 }

@@ -141,3 +141,10 @@ bool file_may_exist(const char *path)
     struct stat status;
     return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
+
+bool file_same(const char *path, const char *other)
+{
+    struct stat first, second;
+    return path && other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

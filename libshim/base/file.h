@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 /* Closes a descriptor at the end of its scope, and keeps errno. -1 is fine. */
-#define AUTO_CLOSE __attribute__((cleanup(file_close)))
+#define AUTO_CLOSE __attribute__((cleanup(file_close), unused))
 void file_close(const int *fd);
 
 enum {
@@ -42,6 +42,9 @@ int file_sync_directory(const char *path);
 
 /* Makes `path` and its missing parents, each of exactly `mode`. */
 int file_make_directory(const char *path, mode_t mode);
+
+/* True if both paths lead to one file. Either may be NULL. */
+bool file_same(const char *path, const char *other);
 
 /* False only if `path` is known to be absent, so that an error never passes for absence. */
 bool file_may_exist(const char *path);

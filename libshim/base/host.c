@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -51,6 +52,11 @@ static const char *if_executable(const char *path)
                                                                                           : NULL;
 }
 
+static bool is_other_program(const char *path)
+{
+    return if_executable(path) && !file_same(path, host_sibling("idshim"));
+}
+
 const char *host_sibling(const char *name)
 {
     char self[PATH_MAX];
@@ -63,14 +69,14 @@ const char *host_sibling(const char *name)
 const char *host_find_program(const char *name)
 {
     if (name[0] == '/')
-        return if_executable(name);
+        return is_other_program(name) ? name : NULL;
 
     const char *path = getenv("PATH");
     struct strings directories =
         strings_split(text_format("%s:%s", path ? path : "", STANDARD_PATH), ':');
     for (size_t i = 0; i < directories.count; i++) {
         const char *program = path_join(directories.items[i], name);
-        if (program[0] == '/' && if_executable(program))
+        if (program[0] == '/' && is_other_program(program))
             return program;
     }
     return NULL;

@@ -18,5 +18,8 @@ const char *host_run_directory(void);
 /* The path of the program `name` beside this one; NULL if it cannot be run. */
 const char *host_sibling(const char *name);
 
-/* The absolute path of the executable `name`, which is looked up unless absolute; or NULL. */
+/*
+ * The absolute path of the executable `name`, which is looked up unless absolute; or NULL. It is
+ * never idshim, which may be installed under a runtime's name.
+ */
 const char *host_find_program(const char *name);

@@ -226,7 +226,8 @@ static const char *parse_container(struct json *container, bool validate)
         .yajl_end_array = on_end,
     };
     struct bytes source = container->source;
-    struct parser parser = {.container = container, .token = {source.data}, .validate = validate};
+    struct parser parser = {
+        .container = container, .token.data = source.data, .validate = validate};
     parser.handle = new_handle(&callbacks, &parser, validate);
 
     yajl_status status = yajl_parse(parser.handle, (const unsigned char *)source.data, source.size);
@@ -280,7 +281,7 @@ struct json *json_parse(struct bytes text, const char **problem)
 
     const char *found;
     if (text.size > FILE_LIMIT)
-        found = "it is larger than 16 MiB";
+        found = text_errno(EFBIG);
     else if (nul)
         found = json_locate(text.data, nul, "a NUL byte, as in UTF-16; JSON is UTF-8");
     else if (*start != '{' && *start != '[')
@@ -299,7 +300,7 @@ struct json *json_load(const char *path, enum error_code code, const char *advic
     const char *problem = NULL;
     struct json *root = NULL;
     if (file_read(path, &text) < 0)
-        problem = errno == EFBIG ? "it is larger than 16 MiB" : text_errno(errno);
+        problem = text_errno(errno);
     else
         root = json_parse(text, &problem);
     if (!root)

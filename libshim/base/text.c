@@ -111,6 +111,8 @@ const char *text_errno(int number)
         return "a file stands where a directory should";
     case ELOOP:
         return "a symbolic link is in the way";
+    case EFBIG:
+        return "it is larger than 16 MiB";
     case EMEDIUMTYPE:
         return "it is not a regular file";
     default:

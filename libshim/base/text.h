@@ -33,10 +33,10 @@ bool text_to_number(const char *text, size_t length, uint64_t max, uint64_t *num
 size_t text_bom_length(const char *text);
 
 /* Makes untrusted text fit for a message: printable ASCII with \xNN escapes, and cut short. */
-const char *text_safe(const char *text);
+const char *text_safe(const char *text) __attribute__((returns_nonnull));
 
 /* Like strerror, without the phrases that make engines replace a message by their own. */
-const char *text_errno(int number);
+const char *text_errno(int number) __attribute__((returns_nonnull));
 
 void strings_add(struct strings *list, const char *text);
 bool strings_contain(const struct strings *list, const char *text);

@@ -25,17 +25,20 @@ int config_choose(int *argc, char ***argv, struct config_choice *choice, struct 
     if (*argc < 1)
         return FAIL(errors, ERROR_USAGE, "the argument list is empty; pass the program's name");
 
-    const char *path = text_after(words[1], CONFIG_FLAG "=");
+    /* conmon puts this one flag before those that Podman's --runtime-flag gives. */
+    int first = text_equal(words[1], "--systemd-cgroup") ? 2 : 1;
+    const char *path = text_after(words[first], CONFIG_FLAG "=");
     int taken = path ? 1 : 0;
-    if (text_equal(words[1], CONFIG_FLAG)) {
-        path = words[2];
+    if (text_equal(words[first], CONFIG_FLAG)) {
+        path = words[first + 1];
         taken = 2;
     }
     if (taken && (!path || !*path))
         return FAIL(errors, ERROR_USAGE, CONFIG_FLAG " has no value; give it a file's path");
 
     *choice = (struct config_choice){path, name_from_program(words[0])};
-    words[taken] = words[0];
+    while (first-- > 0)
+        words[first + taken] = words[first];
     *argv += taken;
     *argc -= taken;
     return 0;
@@ -103,18 +106,10 @@ const char *config_runtime(const struct config *config, struct errors *errors)
     const char *runtime = host_find_program(config->runtime ? config->runtime : "runc");
     if (!runtime && !config->runtime)
         runtime = host_find_program("crun");
-    if (!runtime) {
+    if (!runtime)
         errors_add(errors, ERROR_CONFIG_INVALID,
-                   "there is no runtime %s to hand off to; install it, or set \"runtime\" to the "
-                   "absolute path of runc or crun",
+                   "the runtime %s is missing, or leads back to idshim; install it, or set "
+                   "\"runtime\" to the absolute path of runc or crun",
                    config->runtime ? text_safe(config->runtime) : "runc or crun");
-        return NULL;
-    }
-    /* Handing off to ourselves would never end. */
-    if (text_after(path_base(runtime), "idshim")) {
-        errors_add(errors, ERROR_CONFIG_INVALID,
-                   "\"runtime\" leads back to idshim; set it to runc or crun");
-        return NULL;
-    }
     return runtime;
 }

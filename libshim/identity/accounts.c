@@ -40,7 +40,7 @@ static int open_cursor(int root, const char *path, struct bytes *text, struct cu
     if (!text->data && rootfs_read(root, path, text) < 0) {
         if (errno != ENOENT)
             return FAIL(errors, ERROR_ACCOUNT_FILE, "cannot use the image's %s: %s; " ADVICE, path,
-                        errno == EFBIG ? "it is larger than 16 MiB" : text_errno(errno));
+                        text_errno(errno));
         *text = (struct bytes){"", 0};
     }
     *cursor =

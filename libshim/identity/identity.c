@@ -62,9 +62,9 @@ static int resolve_pair(const struct declaration *declaration, struct accounts *
 static int refuse_root(const char *declaration, uint32_t uid, struct errors *errors)
 {
     return FAIL(errors, ERROR_USER_ROOT,
-                "image declares USER %s, which %s; declare %s, as in USER %u:%u, or use fixed mode "
-                "(for a trusted image, use --runtime runc)",
-                text_safe(declaration), uid ? "has root's group, GID 0" : "is root",
+                "image declares USER %s, which has %s; declare %s, as in USER %u:%u, or use fixed "
+                "mode (for a trusted image, use --runtime runc)",
+                text_safe(declaration), uid ? "root's group, GID 0" : "UID 0",
                 uid ? "another group" : "another user", uid ? uid : 1000, uid ? uid : 1000);
 }
 

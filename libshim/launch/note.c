@@ -92,7 +92,7 @@ int note_load(const char *path, struct note *note, struct errors *errors)
 
 void note_remove(const char *path)
 {
-    struct note note;
+    struct note note = {0};
     struct errors ignored = {0};
     if (note_load(path, &note, &ignored) == 0 && note.managed && note.transient)
         record_remove(note.state_directory);

@@ -1,5 +1,7 @@
 #include "oci/process.h"
 
+#include <string.h>
+
 #include "base/mem.h"
 
 /* An ID out of range is not a fault of the bundle's, but a malformed user. */
@@ -13,6 +15,8 @@ static uint32_t read_id(struct json *value, const char **text)
     uint64_t id = UINT32_MAX;
     text_to_number(source.data, source.size, UINT32_MAX, &id);
     *text = text_copy(source.data, source.size);
+    if (strpbrk(*text, ".eE"))
+        json_reject(value, "must be a whole number");
     return (uint32_t)id;
 }
 

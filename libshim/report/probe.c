@@ -19,6 +19,8 @@ bool probe_requested(const struct subject *subject)
 struct json *probe_report(const struct subject *subject, const struct errors *violations)
 {
     struct json *report = json_new_object();
+    json_set_string(report, "id", subject->facts.id);
+    json_set_string(report, "config", subject->config->path);
     json_set(report, "identity",
              subject->identified ? record_json(&subject->identity) : json_new_string(NULL));
     json_set(report, "violations", refusal_json(violations));

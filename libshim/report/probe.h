@@ -15,7 +15,10 @@
 
 bool probe_requested(const struct subject *subject);
 
-/* {"identity": a record or null, "violations": [{"code": ..., "message": ...}, ...]} */
+/*
+ * The keys are "identity" (a record or null), "violations" (as from refusal_json), "config" (a path
+ * or null) and "id". An engine may quote a report that the image forged, but that lacks the ID.
+ */
 struct json *probe_report(const struct subject *subject, const struct errors *violations);
 
 /* The message that carries a report through an engine. */
