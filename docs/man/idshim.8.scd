@@ -1,0 +1,88 @@
+idshim(8)
+
+# NAME
+
+idshim - run containers as their image's USER, under a root supervisor
+
+# SYNOPSIS
+
+*idshim* [*--idshim-config* _path_] [_runtime-option_...] _verb_ [_argument_...]
+
+# DESCRIPTION
+
+*idshim* is an OCI runtime for Docker and Podman. It takes the command line of
+*runc*(8) or *crun*(1), checks the bundle, writes a changed copy of its spec, and
+becomes the real runtime. An engine calls it; *idshimctl*(8) registers it.
+
+The container's command, every exec and every health check are the _agent_. The
+agent runs as the user that the image declares, or as the operator's fixed pair,
+with no supplementary groups, no capabilities and *no_new_privs*. Its home is
+_/sandbox_. Only the supervisor, *idshim-init*(8), stays root.
+
+The identity is recorded before the first start. Every restart and exec uses the
+record, whatever has become of the image or its account files.
+
+Whoever may choose any runtime can choose plain runc. Builds and Kubernetes pods
+are handed off untouched.
+
+# OPTIONS
+
+*--idshim-config* _path_
+	Read this configuration and no other. It must come first.
+
+*--version*
+	Print idshim's version, then the runtime's.
+
+All other options are the runtime's.
+
+# DIAGNOSTICS
+
+A refusal is a line on standard error and in the engine's *--log* file:
+
+	idshim: _code_: _what is wrong_; _what to do_
+
+*user-missing*, *user-root*, *user-malformed*, *user-unknown*, *group-unknown*, *group-required*, *account-file*
+	The image does not declare a user other than root that can be resolved.
+
+*user-override*
+	The request asks for another user, or for more groups.
+
+*id-unmapped*, *groups-retained*
+	The container's user namespace cannot hold the identity.
+
+*mount-forbidden*, *host-access*
+	The container would reach storage, a device or a namespace that is not its
+	own.
+
+*path-reserved*
+	A mount or the working directory overlaps a reserved root or a kernel
+	interface.
+
+*config-invalid*, *record-invalid*, *bundle-invalid*, *engine-unreadable*, *usage*
+	Something that idshim must read is missing or wrong.
+
+# EXIT STATUS
+
+1 after a refusal; otherwise the runtime's.
+
+# FILES
+
+_/etc/idshim/config.json_
+	The configuration, which is optional. See *idshim.json*(5).
+
+_/var/log/idshim/events.jsonl_
+	An OCSF event for each start, refusal and audit finding.
+
+_/run/openshell/identity.json_
+	In the container: its record, read-only.
+
+# EXAMPLES
+
+```
+docker run --rm --runtime idshim IMAGE id
+podman --runtime idshim run --rm IMAGE id
+```
+
+# SEE ALSO
+
+*idshimctl*(8), *idshim.json*(5), *idshim-init*(8), *idshim-hook*(8)
