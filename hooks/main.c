@@ -8,6 +8,7 @@
 
 #include "base/host.h"
 #include "base/layout.h"
+#include "base/path.h"
 #include "base/rootfs.h"
 #include "identity/record.h"
 #include "oci/state.h"
@@ -44,21 +45,23 @@ static int verify_rewritten(const struct state *state, struct subject *subject,
 
     if (landing_verify(&landing, &subject->spec, &table, errors) < 0)
         return -1;
+    const char *program = path_clean(subject->spec.process.command.items[0]);
     if (!is_mounted(&table, host_sibling("idshim-init"), LAYOUT_INIT) ||
-        !is_mounted(&table, record_path(state->bundle), LAYOUT_RECORD))
+        !is_mounted(&table, record_path(state->bundle), LAYOUT_RECORD) ||
+        !text_equal(path_parent(program, 1), LAYOUT_BIN))
         return FAIL(errors, ERROR_PATH_RESERVED,
-                    "what is mounted at " LAYOUT_INIT " and " LAYOUT_RECORD " is not this "
-                    "idshim's; use the runtime and the hook of one installation");
+                    "the container does not start in this idshim's " LAYOUT_INIT ", with its own "
+                    "record; use the runtime and the hook of one installation");
     return 0;
 }
 
 static int judge(const struct state *state, struct subject *subject, struct errors *errors)
 {
-    struct verdict verdict;
+    struct verdict verdict = {0};
     struct mount_table table;
     verdict_reach(subject, &verdict, errors);
     if (subject->identified)
-        verdict_check_unrewritten(subject, errors);
+        verdict_check_unrewritten(subject, &verdict, errors);
     if (errors->count > 0 || mount_table_read(state->pid, subject->spec.rootfs, &table, errors) < 0)
         return -1;
     AUTO_CLOSE int root = table.root;

@@ -36,8 +36,11 @@ static int open_subject(struct start *start, struct errors *errors)
     if (!start->spec_path)
         return FAIL(errors, ERROR_BUNDLE_INVALID, "cannot find the spec: %s; check --config",
                     text_errno(errno));
-    return subject_open(&start->config, bundle, start->spec_path, command->id, &start->subject,
-                        errors);
+    int result = subject_open(&start->config, bundle, start->spec_path, command->id,
+                              &start->subject, errors);
+    start->subject.facts.no_cgroups =
+        text_equal(flags_value(&command->global, "cgroup-manager"), "disabled");
+    return result;
 }
 
 /* A note outlives its container after a crash. While the container lives, it must not change. */

@@ -18,7 +18,9 @@
 #include "base/text.h"
 
 enum {
-    JSON_DEPTH_LIMIT = 64
+    JSON_DEPTH_LIMIT = 64,
+    /* Items in all the containers of one document that are looked inside. More is a fault. */
+    JSON_ITEM_LIMIT = 250000,
 };
 
 enum json_type {
@@ -60,7 +62,8 @@ struct json *json_get(struct json *object, const char *key);
 /* A member of an object whose keys are data, such as annotations, and so may differ in case. */
 struct json *json_lookup(struct json *object, const char *key);
 
-/* Each returns the value, if it has that type. A string with a NUL in it is a fault. */
+/* Each returns the value, if it has that type. A string that parsers read differently is a fault.
+ */
 struct json *json_object(struct json *value);
 struct json *json_array(struct json *value);
 const char *json_string(struct json *value);
@@ -84,10 +87,13 @@ struct json *json_append(struct json *array, struct json *value);
 void json_set_string(struct json *object, const char *key, const char *text);
 void json_set_number(struct json *object, const char *key, uint64_t number);
 void json_remove(struct json *object, const char *key);
+void json_remove_if(struct json *object, bool (*unwanted)(const char *key));
 /* Returns the member `key`, an array or object by `type`, and adds an empty one if it is absent. */
 struct json *json_ensure(struct json *object, const char *key, enum json_type type);
 
 /* The text of a value and a newline. A value that was built, not parsed, takes one line. */
 struct bytes json_write(struct json *value);
+/* The same with no newline, and with all beyond ASCII escaped, for a message. */
+const char *json_write_ascii(struct json *value);
 /* The same, indented for people. */
 struct bytes json_write_pretty(struct json *value);

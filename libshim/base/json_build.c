@@ -96,6 +96,16 @@ void json_remove(struct json *object, const char *key)
         object->items[index] = object->items[index + 1];
 }
 
+void json_remove_if(struct json *object, bool (*unwanted)(const char *key))
+{
+    size_t count = json_count(object), kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!unwanted(object->items[i]->key))
+            object->items[kept++] = object->items[i];
+    if (count > 0)
+        object->count = kept;
+}
+
 struct json *json_ensure(struct json *object, const char *key, enum json_type type)
 {
     struct json *member = json_get(object, key);

@@ -6,6 +6,7 @@
 struct json_document {
     const char *text;
     const char *fault;
+    size_t item_count;
 };
 
 struct json {

@@ -43,7 +43,7 @@ const char *json_locate(const char *text, const char *place, const char *what)
 /* Returns yajl's word for "stop". */
 static int stop(struct parser *parser, const char *place, const char *what)
 {
-    parser->problem = json_locate(parser->container->source.data, place, what);
+    parser->problem = json_locate(parser->container->document->text, place, what);
     return 0;
 }
 
@@ -62,6 +62,8 @@ static int on_value(struct parser *parser, enum json_type type)
     advance(parser);
     if (parser->depth != 1)
         return 1;
+    if (++parser->container->document->item_count > JSON_ITEM_LIMIT)
+        return stop(parser, parser->token.data, "there are more than 250000 items to read");
 
     struct json *item = mem_alloc(1, sizeof *item);
     *item = (struct json){
@@ -100,7 +102,8 @@ static int on_string(void *parser, const unsigned char *text, size_t length)
 
 static int on_start(struct parser *parser, enum json_type type)
 {
-    on_value(parser, type);
+    if (!on_value(parser, type))
+        return 0;
     if (parser->depth == JSON_DEPTH_LIMIT)
         return stop(parser, parser->token.data, "values nest more than 64 levels deep");
     parser->first_key[parser->depth++] = parser->key_count;
@@ -245,9 +248,10 @@ static const char *parse_container(struct json *container, bool validate)
 
 void json_open(struct json *container)
 {
-    /* The whole document has been validated, so a part of it cannot fail. */
-    if (!container->opened && parse_container(container, false))
-        abort();
+    /* The whole document has been validated, so only the limit on items can stop this. */
+    const char *problem = container->opened ? NULL : parse_container(container, false);
+    if (problem && !container->document->fault)
+        container->document->fault = problem;
 }
 
 static int keep_string(void *result, const unsigned char *text, size_t length)

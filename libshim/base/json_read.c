@@ -119,12 +119,33 @@ struct bytes json_bytes(struct json *value)
     return json_unquote(value->source);
 }
 
+/* Which half of a surrogate pair an escape is: 1 for the first, 2 for the second, else 0. */
+static int surrogate_half(const char *escape)
+{
+    if (escape[1] != 'u' || (escape[2] | 0x20) != 'd' || escape[3] < '8')
+        return 0;
+    return (escape[3] | 0x20) < 'c' ? 1 : 2;
+}
+
+/* yajl joins half a pair with whatever escape follows, and Go does not. */
+static bool has_lone_surrogate(struct bytes source)
+{
+    const char *end = source.data + source.size;
+    for (const char *next = source.data; (next = memchr(next, '\\', (size_t)(end - next)));
+         next += 2) {
+        int half = surrogate_half(next);
+        if (half == 2 || (half == 1 && (*(next += 6) != '\\' || surrogate_half(next) != 2)))
+            return true;
+    }
+    return false;
+}
+
 const char *json_string(struct json *value)
 {
     struct bytes text = json_bytes(value);
-    if (!text.data || strlen(text.data) == text.size)
+    if (!text.data || (strlen(text.data) == text.size && !has_lone_surrogate(value->source)))
         return text.data;
-    json_reject(value, "must not hold a NUL");
+    json_reject(value, "must not hold a NUL, or half a surrogate pair");
     return NULL;
 }
 

@@ -97,6 +97,37 @@ struct bytes json_write_pretty(struct json *value)
     return write_document(value, true);
 }
 
+/* Takes one character of UTF-8. A broken one gives the replacement character. */
+static uint32_t take_character(const char **text)
+{
+    unsigned char lead = (unsigned char)*(*text)++;
+    int following = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+    uint32_t character = following ? lead & (0x3fU >> following) : lead;
+    for (; following > 0 && (**text & 0xc0) == 0x80; following--)
+        character = character << 6 | (*(*text)++ & 0x3f);
+    return following > 0 || (lead >= 0x80 && character < 0x80) || (lead & 0xc0) == 0x80 ||
+                   character > 0x10ffff
+               ? 0xfffd
+               : character;
+}
+
+const char *json_write_ascii(struct json *value)
+{
+    struct bytes line = json_write(value);
+    struct strings parts = {0};
+    for (const char *next = line.data; next < line.data + line.size - 1;) {
+        uint32_t character = take_character(&next);
+        if (character < 0x80)
+            strings_add(&parts, text_copy(next - 1, 1));
+        else if (character < 0x10000)
+            strings_add(&parts, text_format("\\u%04x", character));
+        else
+            strings_add(&parts, text_format("\\u%04x\\u%04x", 0xd7c0 + (character >> 10),
+                                            0xdc00 + (character & 0x3ff)));
+    }
+    return strings_join(&parts, "");
+}
+
 struct bytes json_quote(const char *text)
 {
     struct output measured = {0};

@@ -2,8 +2,10 @@
 
 #include <stdalign.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     FIRST_CAPACITY = 4
@@ -17,16 +19,23 @@ struct block {
 
 static struct block *pool;
 
+/* The one place where the library speaks: there is no memory left to carry an error in. */
+static _Noreturn void give_up(void)
+{
+    (void)fputs("idshim: out of memory\n", stderr);
+    _exit(EXIT_FAILURE);
+}
+
 void *mem_alloc(size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) ||
         __builtin_add_overflow(total, sizeof(struct block), &total))
-        abort();
+        give_up();
 
     struct block *block = calloc(1, total);
     if (!block)
-        abort();
+        give_up();
     block->next = pool;
     pool = block;
     return block->data;

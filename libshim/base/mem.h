@@ -2,8 +2,8 @@
  * The pool that owns every allocation in libshim.
  *
  * Each program judges one container and then calls execve or exits, so nothing is freed on the
- * way: a pointer that libshim returns stays valid until mem_release. Running out of memory aborts,
- * which starts no container.
+ * way: a pointer that libshim returns stays valid until mem_release. Running out of memory ends the
+ * process, which starts no container.
  */
 #pragma once
 

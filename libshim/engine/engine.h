@@ -57,6 +57,7 @@ struct facts {
     bool has_implied_user; /* the engine may put `implied_user` in the spec unasked */
     struct ids implied_user;
     bool privileged;
+    bool no_cgroups;   /* set by whoever sees the runtime's command line */
     bool creator_maps; /* the creator, not the operator, chose the user namespace's maps */
 
     struct origin *origins; /* one for each mount of the spec */

@@ -21,14 +21,26 @@ static const char *const steering_annotations[] = {
     "org.systemd.property.",
 };
 
-static void drop_steering_annotations(struct spec *spec)
+static bool steers(const char *annotation)
 {
-    for (size_t i = json_count(spec->annotations); i-- > 0;) {
-        const char *name = json_key(json_at(spec->annotations, i));
-        for (size_t j = 0; j < ARRAY_SIZE(steering_annotations); j++)
-            if (text_after(name, steering_annotations[j]))
-                json_remove(spec->annotations, name);
-    }
+    for (size_t i = 0; i < ARRAY_SIZE(steering_annotations); i++)
+        if (text_after(annotation, steering_annotations[i]))
+            return true;
+    return false;
+}
+
+/* With no rules, crun would leave open a device node that the image brings. */
+static void deny_other_devices(struct spec *spec)
+{
+    struct json *resources =
+        json_ensure(json_ensure(spec->json, "linux", JSON_OBJECT), "resources", JSON_OBJECT);
+    struct json *given = json_get(resources, "devices");
+    struct json *rules = json_set(resources, "devices", json_new_array());
+    struct json *deny = json_append(rules, json_new_object());
+    json_set(deny, "allow", json_new_boolean(false));
+    json_set_string(deny, "access", "rwm");
+    for (size_t i = 0; i < json_count(given); i++)
+        json_append(rules, json_at(given, i));
 }
 
 /* The agent has no groups, so a granted device must be its own. */
@@ -90,7 +102,9 @@ int launch_rewrite(const struct launch *launch, struct errors *errors)
     struct entry entry = first_entry(launch);
     entry_rewrite(&spec->process, &entry);
     json_set_string(json_get(spec->json, "root"), "path", spec->rootfs);
-    drop_steering_annotations(spec);
+    json_remove_if(spec->annotations, steers);
+    if (launch->verdict->devices_open)
+        deny_other_devices(spec);
     hand_over_devices(launch);
     mounts_rewrite(launch, init);
     landing_store(&launch->verdict->landing, spec);

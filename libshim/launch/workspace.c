@@ -28,7 +28,8 @@ static int make_workspace(const struct launch *launch, int rootfs)
     const struct spec *spec = &launch->subject->spec;
     struct ids agent = launch->verdict->mapping.agent;
     size_t index = mounts_at_workspace(launch);
-    if (index == spec->mount_count) {
+    /* A tmpfs may take the mode of the directory under it. */
+    if (index == spec->mount_count || launch->verdict->mounts[index].role == ROLE_TMPFS) {
         AUTO_CLOSE int own = rootfs_make_directory(rootfs, LAYOUT_WORKSPACE, agent.uid, agent.gid);
         return give(own, agent);
     }

@@ -26,6 +26,7 @@ static const char *keep(const char *text)
 static struct live_mount describe(struct libmnt_fs *fs, const char *rootfs)
 {
     struct strings options = strings_split(keep(mnt_fs_get_vfs_options(fs)), ',');
+    const char *tags = keep(mnt_fs_get_optional_fields(fs));
     const char *target = keep(mnt_fs_get_target(fs));
     const char *inside = text_after(target, rootfs);
     return (struct live_mount){
@@ -35,6 +36,7 @@ static struct live_mount describe(struct libmnt_fs *fs, const char *rootfs)
         .whole = text_equal(mnt_fs_get_root(fs), "/"),
         .read_only = strings_contain(&options, "ro"),
         .mapped = strings_contain(&options, "idmapped"),
+        .propagates = strstr(tags, "shared:") || strstr(tags, "master:"),
     };
 }
 

@@ -81,9 +81,11 @@ static void read_device_rule(struct json *json, struct spec *spec)
         .minor = read_device_number(json_get(json, "minor")),
         .writes = !*access || strchr(access, 'w'),
     };
+    bool allow = json_boolean(json_get(json, "allow"));
+    spec->denies_devices |= !allow && rule.type == 'a' && rule.major == DEVICE_ANY &&
+                            rule.minor == DEVICE_ANY && text_equal(access, "rwm");
     /* In cgroup v1, a rule for all types allows everything, whatever else it says. */
-    if (json_boolean(json_get(json, "allow")) &&
-        (rule.writes || strchr(access, 'r') || rule.type == 'a'))
+    if (allow && (rule.writes || strchr(access, 'r') || rule.type == 'a'))
         MEM_APPEND(spec->device_rules, spec->device_rule_count) = rule;
 }
 
@@ -153,6 +155,8 @@ struct spec spec_read(const char *bundle, struct json *json)
         .read_only = json_boolean(json_get(root, "readonly")),
         .vm = json_object(json_get(json, "vm")) != NULL,
     };
+    /* Opened now, so that too many of them are a fault before any is relied on. */
+    json_count(spec.annotations);
     if (!root || !process)
         json_reject(json, "lacks \"root\" or \"process\"");
     spec.process = process_read(process ? process : json_new_object());

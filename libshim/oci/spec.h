@@ -55,6 +55,7 @@ struct spec {
     size_t device_count;
     struct device_rule *device_rules;
     size_t device_rule_count;
+    bool denies_devices; /* a rule denies all that no later one allows */
     struct strings masked_paths;
     struct namespace pid_namespace, ipc_namespace, mount_namespace, network_namespace,
         user_namespace;

@@ -88,15 +88,13 @@ static const char *suggest(const struct hearing *hearing, struct claim claim)
     enum grant_kind kind = claim.volume ? GRANT_VOLUME : claim.device ? GRANT_DEVICE : GRANT_PATH;
     const struct identity *identity = hearing->identity;
     struct json *grant = json_new_object();
-    json_set_string(grant, config_grant_key(kind),
-                    text_safe(claim.volume ? claim.volume : claim.path));
+    json_set_string(grant, config_grant_key(kind), claim.volume ? claim.volume : claim.path);
     json_set_string(grant, "access", claim.writes ? "rw" : "ro");
     json_append(json_ensure(grant, "identities", JSON_ARRAY),
                 json_new_string(identity
                                     ? text_format("%u:%u", identity->ids.uid, identity->ids.gid)
                                     : "UID:GID"));
-    struct bytes line = json_write(grant);
-    return text_copy(line.data, line.size - 1);
+    return json_write_ascii(grant);
 }
 
 const char *grants_advise(struct hearing *hearing, struct claim claim)

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
+#include "base/host.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "policy/rules.h"
@@ -108,6 +109,14 @@ static const char *rule_number(int64_t number)
 /* An image can ship a node for any device, owned by its user. Only the cgroup keeps it shut. */
 static void check_rules(struct hearing *hearing)
 {
+    /* A rootless engine has no device cgroup, and cannot unpack a node either. */
+    bool unruled = !hearing->spec->denies_devices || hearing->facts->no_cgroups;
+    hearing->verdict->devices_open = unruled && !host_rootless();
+    if (hearing->verdict->devices_open && hearing->facts->no_cgroups)
+        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+                   "with no cgroup, a device node that the image brings would open; leave out "
+                   "--cgroups=disabled, or use fixed mode");
+
     for (size_t i = 0; i < hearing->spec->device_rule_count; i++) {
         const struct device_rule *rule = &hearing->spec->device_rules[i];
         if (!rule_is_expected(hearing->spec, rule))

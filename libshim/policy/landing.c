@@ -173,9 +173,15 @@ static void verify_access(const struct expectation *expectation, const struct ta
                    "with runc 1.1 or crun 1.8 or later, or bind it without its submounts",
                    text_safe(mount->target));
     if (pin->mapped && !mount->mapped)
+        errors_add(
+            errors, ERROR_MOUNT_FORBIDDEN,
+            "the grant for %s has an owner, but the runtime did not ID-map the mount; that "
+            "takes idshim as the runtime, configured to hand off to crun, or to runc 1.2 or later",
+            text_safe(mount->target));
+    if ((pin->read_only || pin->mapped) && mount->propagates)
         errors_add(errors, ERROR_MOUNT_FORBIDDEN,
-                   "the grant for %s has an \"owner\", but the mount is not ID-mapped; use "
-                   "--runtime idshim, and set \"runtime\" to crun, or to runc 1.2 or later",
+                   "what the host mounts later would arrive at %s, outside the limits of its "
+                   "grant; bind it with rprivate",
                    text_safe(mount->target));
 }
 

@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
@@ -29,14 +30,24 @@ static bool agent_may_write(const struct hearing *hearing, const char *path,
            ((status->st_mode & S_IWGRP) && (status->st_gid == agent.gid || has_acl(hearing, path)));
 }
 
-static bool on_run_tmpfs(const struct hearing *hearing, const char *path)
+/* Returns the tmpfs at /run, if `path` lies on one. */
+static const struct mount *on_run_tmpfs(const struct hearing *hearing, const char *path)
 {
     if (!hearing->spec->read_only || !path_within(path, "/run"))
-        return false;
-    for (size_t i = 0; i < hearing->spec->mount_count; i++)
+        return NULL;
+    for (size_t i = hearing->spec->mount_count; i-- > 0;)
         if (text_equal(hearing->verdict->mounts[i].target, "/run"))
-            return true;
-    return false;
+            return &hearing->spec->mounts[i];
+    return NULL;
+}
+
+/* True unless a tmpfs is left to root, and either closed or sticky. */
+static bool is_given_away(const struct mount *tmpfs)
+{
+    const char *mode = mount_option(tmpfs, "mode=");
+    const char *uid = mount_option(tmpfs, "uid=");
+    unsigned long bits = mode ? strtoul(mode, NULL, 8) : 0;
+    return (uid && !text_equal(uid, "0")) || ((bits & (S_IWGRP | S_IWOTH)) && !(bits & S_ISVTX));
 }
 
 enum directory {
@@ -81,7 +92,14 @@ static int refuse_writable(struct hearing *hearing, const char *root, const char
 static int check_root(struct hearing *hearing, const char *root)
 {
     struct strings components = strings_split(root, '/');
-    bool exposed = on_run_tmpfs(hearing, root);
+    const struct mount *tmpfs = on_run_tmpfs(hearing, root);
+    if (tmpfs && hearing->config->allow_user_namespaces && is_given_away(tmpfs))
+        return FAIL(hearing->errors, ERROR_PATH_RESERVED,
+                    "the agent may write the tmpfs at /run, and from a user namespace could move "
+                    "the reserved root %s; give the tmpfs mode=755 and no uid",
+                    text_safe(root));
+
+    bool exposed = tmpfs != NULL;
     for (unsigned above = (unsigned)components.count + 1; above-- > 0;) {
         const char *path = path_parent(root, above);
         enum directory found = examine(hearing, root, path);
@@ -92,6 +110,8 @@ static int check_root(struct hearing *hearing, const char *root)
         if ((found == DIRECTORY_WRITABLE && above > safe_above) ||
             (above > 1 && on_run_tmpfs(hearing, path)))
             return refuse_writable(hearing, root, path);
+        if (found == DIRECTORY_WRITABLE)
+            hearing->verdict->writable = path;
         exposed |= found == DIRECTORY_WRITABLE || (found == DIRECTORY_CLOSED && above == 0);
     }
     if (exposed || reserved_is_own(root))

@@ -62,7 +62,7 @@ int verdict_reach(struct subject *subject, struct verdict *verdict, struct error
     return errors->count > 0 ? -1 : 0;
 }
 
-int verdict_check_unrewritten(const struct subject *subject, struct errors *errors)
+static void check_process(const struct subject *subject, struct errors *errors)
 {
     const struct process *process = &subject->spec.process;
     struct ids agent = subject->identity.ids;
@@ -79,11 +79,27 @@ int verdict_check_unrewritten(const struct subject *subject, struct errors *erro
         strings_add(&faults, "holds capabilities");
     if (!process->no_new_privileges)
         strings_add(&faults, "may gain privileges");
-    if (faults.count == 0)
-        return 0;
-    return FAIL(errors, ERROR_USER_OVERRIDE,
-                "the process %s, and a hook cannot change that; run with --user %u:%u --cap-drop "
-                "ALL --security-opt no-new-privileges and no --group-add or --cap-add, or with "
-                "--runtime idshim",
-                strings_join(&faults, " and "), agent.uid, agent.gid);
+    if (faults.count > 0)
+        errors_add(
+            errors, ERROR_USER_OVERRIDE,
+            "the process %s, and a hook cannot change that; run with --user %u:%u --cap-drop "
+            "ALL --security-opt no-new-privileges and no --group-add or --cap-add, or with "
+            "--runtime idshim",
+            strings_join(&faults, " and "), agent.uid, agent.gid);
+}
+
+int verdict_check_unrewritten(const struct subject *subject, const struct verdict *verdict,
+                              struct errors *errors)
+{
+    check_process(subject, errors);
+    if (verdict->writable)
+        errors_add(errors, ERROR_PATH_RESERVED,
+                   "the agent may write the image's %s, at or above a reserved root, and a hook "
+                   "cannot cover that; make it root's with mode 755, or use --runtime idshim",
+                   text_safe(verdict->writable));
+    if (verdict->devices_open)
+        errors_add(errors, ERROR_HOST_ACCESS,
+                   "no device rule keeps the image's own nodes shut, and a hook cannot add one; "
+                   "leave out --cgroups=disabled, or deny all devices first in the spec");
+    return errors->count > 0 ? -1 : 0;
 }

@@ -31,6 +31,8 @@ struct verdict {
     bool *granted_devices;    /* one for each device of the spec */
     struct strings kernel;    /* the targets of kernel filesystems */
     struct strings exposed;   /* reserved roots that the agent could create, enter or replace */
+    const char *writable;     /* a directory of the image that exposes one, or NULL */
+    bool devices_open;        /* the spec lacks the rule that keeps the image's own nodes shut */
     const char *cwd;          /* with the image's links resolved */
     struct landing landing;
 };
@@ -41,5 +43,7 @@ struct verdict {
  */
 int verdict_reach(struct subject *subject, struct verdict *verdict, struct errors *errors);
 
-/* For the hook, which cannot rewrite: the spec's process must already be what an agent is. */
-int verdict_check_unrewritten(const struct subject *subject, struct errors *errors);
+/* For the hook, which cannot rewrite: the spec must already be as safe as a launch would make it.
+ */
+int verdict_check_unrewritten(const struct subject *subject, const struct verdict *verdict,
+                              struct errors *errors);

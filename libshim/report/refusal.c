@@ -13,11 +13,14 @@ static const char *const trigger_phrases[] = {
 
 const char *refusal_text(const struct errors *errors)
 {
-    /* idshim's own words avoid them, but a path from the image may not. */
-    char *text = errors_format(errors);
-    for (size_t i = 0; i < ARRAY_SIZE(trigger_phrases); i++)
-        for (char *found = text; (found = strcasestr(found, trigger_phrases[i]));)
-            *strchr(found, ' ') = '_';
+    /* idshim's own words avoid them, but a path may not. A printed grant must stay valid JSON. */
+    const char *text = errors_format(errors);
+    for (size_t i = 0; i < ARRAY_SIZE(trigger_phrases); i++) {
+        for (const char *found; (found = strcasestr(text, trigger_phrases[i]));) {
+            const char *blank = found + strcspn(found, " ");
+            text = text_format("%.*s\\u0020%s", (int)(blank - text), text, blank + 1);
+        }
+    }
     return text;
 }
 
