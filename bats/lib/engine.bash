@@ -70,7 +70,7 @@ no_containers() {
 # Removes all of Podman's containers, with their pods, and volumes.
 clean_podman() {
 	if ! no_containers; then
-		engine pod rm -af -t 0 >/dev/null && engine rm -afv -t 0 >/dev/null || return
+		engine pod rm -af -t 0 >/dev/null && engine rm -afv --depend -t 0 >/dev/null || return
 	fi
 	if any_file "$STORE/volumes/*/"; then
 		engine volume rm -af >/dev/null

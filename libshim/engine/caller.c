@@ -66,8 +66,8 @@ int caller_read_declaration(const char *path, struct facts *facts, struct errors
 bool caller_runs_as_init(const struct spec *spec, const struct mount *mount)
 {
     const struct strings *command = &spec->process.command;
-    return command->count > 2 && text_equal(command->items[0], mount->destination) &&
-           text_equal(command->items[1], "--");
+    return mount->read_only && command->count > 2 &&
+           text_equal(command->items[0], mount->destination) && text_equal(command->items[1], "--");
 }
 
 bool caller_volume_is_backed(const char *data)

@@ -33,7 +33,7 @@ int caller_read_declaration(const char *path, struct facts *facts, struct errors
 /* Makes a JSON string a declaration: never NULL, and with no NUL to cut it short. */
 const char *caller_declaration(struct json *value);
 
-/* True if the spec's command is `mount`'s destination and "--", as engines arrange for --init. */
+/* True for a read-only mount whose destination and "--" begin the command, as under --init. */
 bool caller_runs_as_init(const struct spec *spec, const struct mount *mount);
 
 /* True if something is mounted on a volume's `data` directory, or if that is unknown. */

@@ -56,10 +56,6 @@ static int add_verifier(const struct subject *subject, struct errors *errors)
     if (subject->config->path)
         strings_add(&arguments, text_format("--idshim-config=%s", subject->config->path));
     strings_add(&arguments, "createRuntime");
-
-    /* Or crun would throw the hook's refusal away. */
-    json_set_string(json_ensure(subject->spec.json, "annotations", JSON_OBJECT),
-                    "run.oci.hooks.stderr", "/dev/stderr");
     return append_hook(subject->spec.json, "createRuntime", &arguments, errors);
 }
 

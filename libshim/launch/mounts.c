@@ -46,8 +46,9 @@ static void set_mapping(const struct mount *mount, const char *key, uint32_t own
 #define PROPAGATION "shared,rshared,slave,rslave,private,rprivate"
 
 static void apply_grant(const struct launch *launch, const struct mount *mount,
-                        const struct grant *grant)
+                        const struct placement *placement)
 {
+    const struct grant *grant = placement->grant;
     if (grant->mapped) {
         /* A runtime maps only the top of a bind, so submounts stay behind. */
         struct ids agent = launch->verdict->mapping.agent;
@@ -55,7 +56,9 @@ static void apply_grant(const struct launch *launch, const struct mount *mount,
         set_mapping(mount, "uidMappings", grant->owner.uid, agent.uid);
         set_mapping(mount, "gidMappings", grant->owner.gid, agent.gid);
     } else if (!grant->writable) {
-        edit_options(mount, PROPAGATION ",ro,rro,rw", "ro,rro,rprivate");
+        /* Some builds of crun lack "rro". The hook refuses a writable submount either way. */
+        edit_options(mount, PROPAGATION ",ro,rro,rw",
+                     placement->has_submounts ? "ro,rro,rprivate" : "ro,rprivate");
     }
 }
 
@@ -70,7 +73,7 @@ static void rewrite_given(const struct launch *launch, const struct mount *mount
     if (placement->source)
         json_set_string(mount->json, "destination", placement->target);
     if (placement->grant)
-        apply_grant(launch, mount, placement->grant);
+        apply_grant(launch, mount, placement);
     if (placement->role == ROLE_TMPFS && text_equal(placement->target, LAYOUT_WORKSPACE) &&
         !mount_option(mount, "uid="))
         edit_options(mount, "", text_format("uid=%u,gid=%u", agent.uid, agent.gid));

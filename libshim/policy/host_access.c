@@ -52,7 +52,7 @@ const struct grant *host_access_check_device(struct hearing *hearing, const stru
         return NULL;
 
     struct claim claim = {
-        .path = node,
+        .path = found ? node : text_format("HOST-PATH-OF-%u:%u", device->major, device->minor),
         .device = makedev(device->major, device->minor),
         .device_type = device->type,
         .writes = writes,

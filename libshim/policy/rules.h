@@ -1,6 +1,7 @@
 /* The parts of the verdict, in the order it calls them. Private to policy/. */
 #pragma once
 
+#include "oci/host_mounts.h"
 #include "policy/verdict.h"
 
 /* What each rule reads, and where it adds what it finds. */
@@ -13,6 +14,7 @@ struct hearing {
     int rootfs;
     struct verdict *verdict;
     struct errors *errors;
+    struct host_mounts host_mounts;
     const char **grant_paths; /* grants.c's, once their links are resolved */
 };
 

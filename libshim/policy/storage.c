@@ -11,6 +11,9 @@
 #include "base/rootfs.h"
 #include "policy/rules.h"
 
+#define MOUNT_ON_HOST                                                                              \
+    "mount it on the host and have the operator grant that path, or use fixed mode"
+
 /* Fails if a link has crept into `real` since it was resolved. */
 static int examine(const char *real, struct stat *status)
 {
@@ -41,19 +44,6 @@ static void refuse(struct hearing *hearing, const struct mount *mount, const cha
                what, text_safe(mount->destination), advice);
 }
 
-/* A volume that is a bind of a granted directory shows it only by its inode. */
-static const char *backing_grant_path(const struct config *config, const struct stat *volume)
-{
-    for (size_t i = 0; i < config->grant_count; i++) {
-        struct stat granted;
-        const struct grant *grant = &config->grants[i];
-        if (grant->kind == GRANT_PATH && stat(grant->subject, &granted) == 0 &&
-            granted.st_dev == volume->st_dev && granted.st_ino == volume->st_ino)
-            return path_real(grant->subject);
-    }
-    return NULL;
-}
-
 static const char *describe(struct origin origin, const char *source)
 {
     if (origin.kind == ORIGIN_BACKED_VOLUME)
@@ -65,22 +55,29 @@ static const char *describe(struct origin origin, const char *source)
 }
 
 static void check_files(struct hearing *hearing, const struct mount *mount, struct origin origin,
-                        struct placement *placement, const struct stat *status)
+                        struct placement *placement)
 {
-    /* A creator can give a granted name to any storage, so a backed volume goes by its path. */
-    const char *backing =
-        origin.kind == ORIGIN_BACKED_VOLUME ? backing_grant_path(hearing->config, status) : NULL;
+    const char *what = describe(origin, placement->source);
     struct claim claim = {
-        .path = backing ? backing : placement->source,
+        .path = placement->source,
         .volume = origin.kind == ORIGIN_VOLUME ? origin.volume : NULL,
         .writes = !mount->read_only,
     };
-    placement->grant = mount->mapped ? NULL : grants_find(hearing, claim);
-    if (!placement->grant)
-        refuse(hearing, mount, describe(origin, placement->source),
-               mount->mapped ? "no grant applies under ID maps that the creator chose, so leave "
-                               "out idmap, or use fixed mode"
-                             : grants_advise(hearing, claim));
+    /* A creator can give a granted name to any storage, so a backed volume goes by what backs it.
+     */
+    if (origin.kind == ORIGIN_BACKED_VOLUME)
+        claim.path = host_mounts_origin(&hearing->host_mounts, placement->source);
+
+    if (!claim.path)
+        refuse(hearing, mount, what, MOUNT_ON_HOST);
+    else if (mount->mapped)
+        refuse(hearing, mount, what,
+               "no grant applies under ID maps that the creator chose, so leave out idmap, or use "
+               "fixed mode");
+    else if (!(placement->grant = grants_find(hearing, claim)))
+        refuse(hearing, mount, what, grants_advise(hearing, claim));
+    else if (!placement->grant->writable)
+        placement->has_submounts = host_mounts_below(&hearing->host_mounts, placement->source);
 }
 
 static void check_bind(struct hearing *hearing, const struct mount *mount, struct origin origin,
@@ -107,7 +104,7 @@ static void check_bind(struct hearing *hearing, const struct mount *mount, struc
         };
         host_access_check_device(hearing, &node, true);
     } else if (placement->role == ROLE_OUTSIDE) {
-        check_files(hearing, mount, origin, placement, &status);
+        check_files(hearing, mount, origin, placement);
     }
     pin(hearing, placement, &status);
 }
@@ -150,6 +147,6 @@ void storage_check(struct hearing *hearing)
             check_overlay(hearing, mount);
         else
             refuse(hearing, mount, text_format("the %s mount", text_safe(mount->type)),
-                   "mount it on the host and have the operator grant that path, or use fixed mode");
+                   MOUNT_ON_HOST);
     }
 }

@@ -22,6 +22,7 @@ struct placement {
     const char *target;        /* where it will land; NULL if it is dropped, or cannot land */
     const char *source;        /* with the host's links resolved, if it is pinned; else NULL */
     const struct grant *grant; /* or NULL */
+    bool has_submounts;        /* known only under a read-only grant */
 };
 
 /* What a launch needs to know of a container that passed. */
