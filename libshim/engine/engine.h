@@ -20,11 +20,12 @@ enum origin_kind {
     ORIGIN_VOLUME,        /* named, or borrowed */
     ORIGIN_BACKED_VOLUME, /* a name for storage that lies elsewhere */
     ORIGIN_OVERLAY,       /* a host directory under a layer of the container's own */
+    ORIGIN_STAGED, /* put together by the engine, from a source that its records do not name */
 };
 
 struct origin {
     enum origin_kind kind;
-    const char *volume; /* its name, for the three kinds of volume */
+    const char *volume; /* its name, if a volume is mounted or lies under the overlay */
 };
 
 /* How much the records tell of what the creator asked for. */

@@ -134,26 +134,6 @@ static bool is_image_layer(const struct store *store, const char *directory)
     return false;
 }
 
-/* ":O" and an image mount are both overlays. Only the first has an upper directory. */
-static enum origin_kind overlay_origin(const struct store *store, const struct mount *mount)
-{
-    const char *lower = mount_option(mount, "lowerdir=");
-    const char *upper = mount_option(mount, "upperdir=");
-    if (!lower || !text_after(own_file(store, mount->source), "overlay/"))
-        return ORIGIN_UNPROVEN;
-    if (upper)
-        return own_file(store, upper) && own_file(store, mount_option(mount, "workdir="))
-                   ? ORIGIN_OVERLAY
-                   : ORIGIN_UNPROVEN;
-
-    struct strings layers = strings_split(lower, ':');
-    for (size_t i = 0; i < layers.count; i++)
-        if (!text_after(own_file(store, layers.items[i]), "overlay/") &&
-            !is_image_layer(store, path_clean(layers.items[i])))
-            return ORIGIN_UNPROVEN;
-    return ORIGIN_IMAGE;
-}
-
 static struct origin volume_origin(const struct store *store, const char *source)
 {
     const char *directory = path_parent(source, 1);
@@ -167,19 +147,45 @@ static struct origin volume_origin(const struct store *store, const char *source
     return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name};
 }
 
+/* ":O" and an image mount are both overlays. A read-only image has no upper directory. */
+static struct origin overlay_origin(const struct store *store, const struct mount *mount)
+{
+    const char *lower = mount_option(mount, "lowerdir=");
+    const char *upper = mount_option(mount, "upperdir=");
+    struct origin staged = {ORIGIN_STAGED, NULL};
+    if (!lower || !text_after(own_file(store, mount->source), "overlay/"))
+        return (struct origin){ORIGIN_UNPROVEN, NULL};
+
+    struct strings layers = strings_split(lower, ':');
+    bool image = true;
+    for (size_t i = 0; i < layers.count; i++)
+        image &= text_after(own_file(store, layers.items[i]), "overlay/") ||
+                 is_image_layer(store, path_clean(layers.items[i]));
+    if (!upper)
+        return image ? (struct origin){ORIGIN_IMAGE, NULL} : staged;
+
+    struct origin volume = volume_origin(store, lower);
+    if (image || volume.kind == ORIGIN_BACKED_VOLUME || !own_file(store, upper) ||
+        !own_file(store, mount_option(mount, "workdir=")))
+        return staged;
+    return (struct origin){ORIGIN_OVERLAY, volume.volume};
+}
+
 static struct origin find_origin(const struct store *store, const struct spec *spec,
                                  const struct mount *mount)
 {
     struct origin origin = {ORIGIN_UNPROVEN, NULL};
     if (!mount->bind) {
         if (text_equal(mount->type, "overlay"))
-            origin.kind = overlay_origin(store, mount);
+            origin = overlay_origin(store, mount);
     } else if (text_equal(mount->destination, "/run/podman-init") &&
                caller_runs_as_init(spec, mount)) {
         origin.kind = ORIGIN_INIT;
     } else if (is_engine_file(own_file(store, mount->source)) ||
                is_shared_network_file(store, spec, mount)) {
         origin.kind = ORIGIN_ENGINE_FILE;
+    } else if (own_file(store, mount->source)) {
+        origin.kind = ORIGIN_STAGED;
     } else {
         origin = volume_origin(store, mount->source);
     }

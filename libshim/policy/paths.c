@@ -72,7 +72,8 @@ static const char *land_mount(struct hearing *hearing, const struct table *veils
     if (!target || (run_tmpfs && hearing->spec->read_only))
         return target;
     const char *advice =
-        run_tmpfs ? "leave it out, or make the root read-only with --read-only" : MOVE_IT;
+        run_tmpfs ? "leave it out (--systemd=false), or make the root read-only with --read-only"
+                  : MOVE_IT;
     return clear_of_roots(hearing, kind, mount->destination, target, advice) ? target : NULL;
 }
 

@@ -110,11 +110,11 @@ static void check_bind(struct hearing *hearing, const struct mount *mount, struc
 }
 
 /* An overlay's lower directory cannot be pinned, so nobody must be able to swap it for a link. */
-static void check_overlay(struct hearing *hearing, const struct mount *mount)
+static void check_overlay(struct hearing *hearing, const struct mount *mount, struct origin origin)
 {
     const char *lower = mount_option(mount, "lowerdir=");
     const char *what = text_format("the overlay of %s", text_safe(lower));
-    struct claim claim = {.path = path_real(lower)};
+    struct claim claim = {.path = path_real(lower), .volume = origin.volume};
     if (!text_equal(claim.path, lower) || strpbrk(lower, ":,\\") ||
         grants_expose(hearing->config, lower)) {
         refuse(hearing, mount, what,
@@ -141,10 +141,13 @@ void storage_check(struct hearing *hearing)
         if (!judged || !placement->target)
             continue;
 
-        if (mount->bind)
+        if (origin.kind == ORIGIN_STAGED)
+            refuse(hearing, mount, "what the engine put together",
+                   "no grant covers that, so leave out subpath, rw=true or :O, or use fixed mode");
+        else if (mount->bind)
             check_bind(hearing, mount, origin, placement);
         else if (origin.kind == ORIGIN_OVERLAY)
-            check_overlay(hearing, mount);
+            check_overlay(hearing, mount, origin);
         else
             refuse(hearing, mount, text_format("the %s mount", text_safe(mount->type)),
                    MOUNT_ON_HOST);
