@@ -29,12 +29,17 @@ lint-tidy:
 
 tidy-files: $(TIDY_FILES:%=$(BUILD)/tidy/%.ok)
 
-# The linker's --wrap dictates reserved names, and a test's failures end it by longjmp, which the
-# analyser cannot see.
-$(BUILD)/tidy/tests/%.ok: TIDY_FLAGS = \
-	--checks=-bugprone-reserved-identifier,-cert-dcl37-c,-cert-dcl51-cpp
-$(BUILD)/tidy/tests/unit/%.ok: TIDY_FLAGS = \
-	--checks=-bugprone-reserved-identifier,-cert-dcl37-c,-cert-dcl51-cpp,-clang-analyzer-*
+# The linker's --wrap dictates reserved names.
+TIDY_TESTS := -bugprone-reserved-identifier,-cert-dcl37-c,-cert-dcl51-cpp
+$(BUILD)/tidy/tests/%.ok: TIDY_FLAGS = --checks=$(TIDY_TESTS)
+# The analyser cannot see that a failed assertion ends a test, by longjmp. The tests' macros take
+# declarations, their numbers are small constants, and they make unterminated text on purpose.
+$(BUILD)/tidy/tests/unit/%.ok: TIDY_FLAGS = '--checks=$(TIDY_TESTS),-clang-analyzer-*, \
+	-bugprone-macro-parentheses,-bugprone-*widening*,-bugprone-too-small-loop-variable, \
+	-bugprone-not-null-terminated-result'
+# Its own Makefile sets these.
+$(BUILD)/tidy/examples/ssh-supervisor/%.ok: TIDY_FLAGS = \
+	--extra-arg=-DSSH_ADDRESS='"127.0.0.1"' --extra-arg=-DSSH_PORT=22
 
 # Without _FORTIFY_SOURCE, whose macros hide calls from the checks. Its output matters only on failure.
 $(BUILD)/tidy/%.ok: % .clang-tidy $(TIDY_HEADERS) | $(BUILD)/filters.inc

@@ -5,7 +5,6 @@ load ../lib/helpers
 
 setup_file() {
 	export EXAMPLES=$REPO/examples/images
-	# shellcheck disable=SC2016 # The preparing shell expands it.
 	make_image example-base \
 		--prepare 'cp -L --parents /usr/bin/ssh $(ldd /usr/bin/ssh | grep -o "/[^ ]*") .'
 }
@@ -44,7 +43,6 @@ fixed_run() {
 	run shim_run --rm example-base id
 	assert_refused user-missing
 	build_example no-user
-	# shellcheck disable=SC2016 # The container's shell expands it.
 	run shim_run --rm example-no-user sh -c 'touch file && stat -c "%u:%g $PWD" file'
 	assert_output '1000:1000 /sandbox'
 }
