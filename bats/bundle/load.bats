@@ -104,11 +104,12 @@ cycle() {
 
 # link_in PATH TARGET: prints commands that put a link in a directory's place; link_out undoes that.
 link_in() {
-	echo "mv -T $1 $1.real; ln -s $2 $1"
+	echo "mv -T $1 $1.real; ln -sT $2 $1"
 }
 
 link_out() {
-	echo "rm $1; mv -T $1.real $1"
+	# The runtime may have made a directory there in between.
+	echo "rm -rf $1; mv -T $1.real $1"
 }
 
 # with_first_hook SCRIPT: the script runs after the mounts, and before idshim's hook.
@@ -168,12 +169,12 @@ stop_swapping() {
 	SWAPPER=
 }
 
-# race CAUGHT GOOD: starts $BUNDLE until the hook has refused often enough with the text CAUGHT. An
-# agent that runs must print GOOD.
+# race CAUGHT GOOD: starts $BUNDLE until the hook has refused often enough with the text CAUGHT, and
+# an agent has run. Each that does must print GOOD.
 race() {
 	local starts=0 ran=0 caught=0 wanted
 	wanted=$(scaled 1 25)
-	while ((caught < wanted)); do
+	while ((caught < wanted || ran == 0)); do
 		((++starts <= 200 * wanted)) || fail "the race was hit $caught times in $starts starts"
 		output=$(shim run --bundle "$BUNDLE" "race$starts" </dev/null 2>&1) || true
 		if [[ $output == *agent:* ]]; then
@@ -193,9 +194,9 @@ race() {
 }
 
 @test "a nested destination that is swapped all the time never lands on a reserved root" {
-	bundle_with "$BUNDLE" 'echo agent: $(grep -c " /etc/openshell" /proc/self/mountinfo) $(ls /etc/openshell)' \
+	bundle_with "$BUNDLE" 'echo agent: $(grep /payload /proc/self/mountinfo | grep -vc " /shared/") astray' \
 		"$SHARED" /shared "$LAB/payload" /shared/nested/in
 	mkdir -p "$BUNDLE/rootfs/etc/openshell/in" "$SHARED/nested/in"
 	start_swapping "$SHARED/nested" /etc/openshell
-	untraced race 'landed on /etc/openshell' '0 in'
+	untraced race 'landed on /etc/openshell' '0 astray'
 }
