@@ -1,7 +1,7 @@
 # `make` builds the four programs in build/. The other targets are in mk/.
 
 VERSION := $(shell cat VERSION)
-BUILD ?= build
+BUILD := build
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
@@ -16,7 +16,7 @@ ALL_CPPFLAGS = -D_GNU_SOURCE -DIDSHIM_VERSION='"$(VERSION)"' -Ilibshim -I$(BUILD
 ALL_CFLAGS = -std=c11 $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
 ALL_LDFLAGS = -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections $(LDFLAGS)
 # Sanitizers need a dynamic runtime, so their builds set this to -pie.
-STATIC ?= -static-pie
+STATIC := -static-pie
 
 PROGRAMS := $(addprefix $(BUILD)/,idshim idshim-init idshim-hook idshimctl)
 FILTER_SOURCE := libshim/guest/filters.c

@@ -43,8 +43,11 @@ static int verify_rewritten(const struct state *state, struct subject *subject,
     AUTO_CLOSE int root = table.root;
     subject->facts.name = landing.name;
 
-    if (landing_verify(&landing, &subject->spec, &table, errors) < 0)
+    if (landing_verify(&landing, &subject->spec, &table, errors) < 0) {
+        if (landing.first_start)
+            record_remove(state->bundle);
         return -1;
+    }
     const char *program = path_clean(subject->spec.process.command.items[0]);
     if (!is_mounted(&table, host_sibling("idshim-init"), LAYOUT_INIT) ||
         !is_mounted(&table, record_path(state->bundle), LAYOUT_RECORD) ||

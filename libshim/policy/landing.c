@@ -18,6 +18,7 @@ void landing_store(const struct landing *landing, struct spec *spec)
 {
     struct json *json = json_set(spec->json, LANDING_KEY, json_new_object());
     json_set_string(json, "name", landing->name);
+    json_set(json, "first_start", json_new_boolean(landing->first_start));
     json_set(json, "roots", json_new_strings(&landing->roots));
     json_set_string(json, "cwd", landing->cwd);
     for (size_t i = 0; i < landing->pin_count; i++) {
@@ -37,6 +38,7 @@ int landing_load(const struct spec *spec, struct landing *landing, struct errors
     struct json *pins = json_get(json, "pins");
     struct landing loaded = {
         .name = json_string(json_get(json, "name")),
+        .first_start = json_boolean(json_get(json, "first_start")),
         .roots = json_strings(json_get(json, "roots")),
         .cwd = json_string(json_get(json, "cwd")),
     };

@@ -18,6 +18,7 @@ struct pin {
 
 struct landing {
     const char *name; /* the container's, for the event of a refusal; or NULL */
+    bool first_start; /* no agent has run yet, so a refusal takes the record back */
     struct strings roots;
     const char *cwd;
     struct pin *pins;

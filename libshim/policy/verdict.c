@@ -35,6 +35,7 @@ int verdict_reach(struct subject *subject, struct verdict *verdict, struct error
         .mounts = mem_alloc(spec->mount_count, sizeof *verdict->mounts),
         .granted_devices = mem_alloc(spec->device_count, sizeof *verdict->granted_devices),
         .landing.name = subject->facts.name,
+        .landing.first_start = !subject->remembered,
         .landing.roots = reserved_roots(subject->config),
         .landing.cwd = spec->process.cwd,
     };
