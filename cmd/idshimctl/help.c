@@ -35,12 +35,11 @@ const char help_check[] =
     "  --bundle DIR   judge an OCI bundle, with no engine\n" COMMON_OPTIONS "\n"
     "Exit status: 0 all would start, 1 one is refused or missing, 2 error.\n";
 
-const char help_inspect[] =
-    "usage: idshimctl inspect [OPTION]... CONTAINER\n"
-    "\n"
-    "Shows the identity record of a running or stopped container.\n"
-    "\n" COMMON_OPTIONS "\n"
-    "Exit status: 0 shown, 1 no such container or no record, 2 error.\n";
+const char help_inspect[] = "usage: idshimctl inspect [OPTION]... CONTAINER\n"
+                            "\n"
+                            "Shows the identity record of a running or stopped container.\n"
+                            "\n" COMMON_OPTIONS "\n"
+                            "Exit status: 0 shown, 1 no such container or no record, 2 error.\n";
 
 const char help_list[] =
     "usage: idshimctl list [OPTION]...\n"

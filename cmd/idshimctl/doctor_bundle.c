@@ -1,0 +1,146 @@
+/* The root filesystem is empty: the command is the supervisor's own program, which idshim mounts.
+ */
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/host.h"
+#include "base/layout.h"
+#include "base/path.h"
+#include "doctor.h"
+
+#define SPEC                                                                                       \
+    "{\"ociVersion\":\"1.0.2\",\"root\":{\"path\":\"rootfs\"},"                                    \
+    "\"process\":{\"user\":{\"uid\":%d,\"gid\":%d},\"cwd\":\"/\",\"env\":[\"PATH=/bin\"],"         \
+    "\"args\":[\"" LAYOUT_INIT "\",\"--version\"]},"                                               \
+    "\"mounts\":[{\"destination\":\"/proc\",\"type\":\"proc\",\"source\":\"proc\"},"               \
+    "{\"destination\":\"/dev\",\"type\":\"tmpfs\",\"source\":\"tmpfs\","                           \
+    "\"options\":[\"mode=755\"]}%s],"                                                              \
+    "\"linux\":{\"resources\":{\"devices\":[{\"allow\":false,\"access\":\"rwm\"}]},"               \
+    "\"namespaces\":[{\"type\":\"pid\"},{\"type\":\"ipc\"},{\"type\":\"mount\"}]}}"
+#define BIND                                                                                       \
+    ",{\"destination\":\"/mapped\",\"type\":\"bind\",\"source\":%s,\"options\":[\"bind\",\"ro\"]}"
+
+enum {
+    WALK_DESCRIPTORS = 16
+};
+
+/* `mapped` is a directory to mount under a grant with an owner, or NULL. */
+static struct bytes spec_text(const char *mapped)
+{
+    const char *bind = mapped ? text_format(BIND, json_write(json_new_string(mapped)).data) : "";
+    const char *text = text_format(SPEC, DOCTOR_ID, DOCTOR_ID, bind);
+    return (struct bytes){text, strlen(text)};
+}
+
+static struct bytes config_text(const char *runtime, const char *bundle, const char *mapped)
+{
+    struct json *config = json_new_object();
+    json_set_string(config, "runtime", runtime);
+    json_set_string(config, "audit_log", path_join(bundle, "events.jsonl"));
+    if (mapped) {
+        struct json *grants = json_ensure(config, "grants", JSON_ARRAY);
+        struct json *grant = json_append(grants, json_new_object());
+        json_set_string(grant, "path", mapped);
+        json_set_string(grant, "access", "ro");
+        json_set_string(grant, "identities", "any");
+        json_set_string(grant, "owner", text_format("%d:%d", DOCTOR_ID + 1, DOCTOR_ID + 1));
+    }
+    return json_write(config);
+}
+
+/* Returns why it did not run, or NULL. */
+static const char *run_bundle(const char *runtime, const char *bundle, const char *mapped)
+{
+    const char *config = path_join(bundle, "idshim.json");
+    if (file_make_directory(path_join(bundle, "rootfs"), 0755) < 0 ||
+        file_make_directory(path_join(bundle, "data"), 0755) < 0 ||
+        file_write(path_join(bundle, "config.json"), spec_text(mapped), 0600) < 0 ||
+        file_write(config, config_text(runtime, bundle, mapped), 0600) < 0)
+        return text_format("cannot write in %s: %s", bundle, text_errno(errno));
+
+    struct strings idshim = words_join(WORDS(host_sibling("idshim"), "--idshim-config", config),
+                                       WORDS("--root", path_join(bundle, "state")));
+    const char *id = path_base(bundle);
+    struct reply reply = child_run(words_join(idshim, WORDS("run", "--bundle", bundle, id)));
+    if (reply.ok && text_after(reply.out.data, DOCTOR_GREETING))
+        return NULL;
+    child_run(words_join(idshim, WORDS("delete", "--force", id)));
+    return child_complaint(&reply);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    (void)remove(path);
+    return 0;
+}
+
+/* A relative `mapped` lies in the bundle. */
+static const char *try_bundle(const struct exam *exam, const char *mapped)
+{
+    const char *chosen = getenv("TMPDIR");
+    const char *parent = text_after(chosen, "/") ? chosen : "/var/tmp";
+    char *bundle = path_clean(path_join(parent, "idshim-doctor-XXXXXX"));
+    child_hold_interrupts();
+    const char *problem;
+    if (mkdtemp(bundle)) {
+        problem = run_bundle(exam->runtime, bundle, mapped ? path_join(bundle, mapped) : NULL);
+        nftw(bundle, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    } else {
+        problem = text_format("cannot write in %s: %s", parent, text_errno(errno));
+    }
+    child_release_interrupts();
+    return problem;
+}
+
+/* A runtime that ignores the mapping is caught by idshim's hook, in words about a grant. */
+static void check_mapping(struct exam *exam, const char *path, enum health if_absent)
+{
+    const char *problem =
+        host_rootless() ? "they need a rootful engine" : try_bundle(exam, path ? path : "data");
+    const char *place = path ? text_format(" on %s", path) : "";
+    if (!problem)
+        doctor_say(exam, "idmap", HEALTH_OK, "ID-mapped mounts work%s", place);
+    else if (strstr(problem, "is not ID-mapped"))
+        doctor_say(exam, "idmap", if_absent,
+                   "%s ignores ID-mapped mounts, which only a grant with an \"owner\" needs; for "
+                   "that, set \"runtime\" to crun, or to runc 1.2 or later",
+                   exam->runtime);
+    else
+        doctor_say(exam, "idmap", if_absent,
+                   "ID-mapped mounts fail%s (%s); give a grant an \"owner\" only where the kernel, "
+                   "the filesystem and the runtime have them",
+                   place, problem);
+}
+
+/* Support depends on the filesystem, so each granted path is tried. */
+static void check_mappings(struct exam *exam)
+{
+    bool needed = false;
+    for (size_t i = 0; i < exam->config.grant_count; i++) {
+        const struct grant *grant = &exam->config.grants[i];
+        if (grant->mapped)
+            check_mapping(exam, grant->kind == GRANT_PATH ? grant->subject : NULL, HEALTH_FAIL);
+        needed |= grant->mapped;
+    }
+    if (!needed)
+        check_mapping(exam, NULL, HEALTH_WARN);
+}
+
+void doctor_bundles(struct exam *exam)
+{
+    /* A rootless user can start containers only through an engine. */
+    const char *problem = host_rootless() ? NULL : try_bundle(exam, NULL);
+    if (problem) {
+        doctor_say(exam, "start", HEALTH_FAIL,
+                   "a plain bundle does not start (%s); correct that, or set another \"runtime\"",
+                   problem);
+        return;
+    }
+    if (!host_rootless())
+        doctor_say(exam, "start", HEALTH_OK, "a plain bundle ran under the supervisor");
+    check_mappings(exam);
+}

@@ -1,0 +1,79 @@
+/*
+ * A drop-in for containers.conf. --default needs no enforce_since: a container keeps the runtime
+ * that it was created with.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/host.h"
+#include "base/path.h"
+#include "podman_conf.h"
+#include "setup.h"
+#include "toml.h"
+
+const char *setup_drop_in(const char *name)
+{
+    const char *only = getenv("CONTAINERS_CONF");
+    if (!only || !*only)
+        return edit_engine_path(text_format("containers/containers.conf.d/%s", name));
+    complain(STATUS_ERROR, "with CONTAINERS_CONF set, Podman reads no drop-in; unset it");
+    return NULL;
+}
+
+const char *setup_extend_list(const char *drop_in, const char *key, const char *item)
+{
+    struct strings items = podman_conf_get(key, drop_in).values;
+    if (!strings_contain(&items, item))
+        strings_add(&items, item);
+    return text_format("%s = %s\n", strrchr(key, '.') + 1, toml_list(&items));
+}
+
+enum status setup_check_last_word(const char *drop_in, const char *key)
+{
+    const char *file = podman_conf_get(key, drop_in).file;
+    if (!file || !text_equal(path_parent(file, 1), path_parent(drop_in, 1)) ||
+        strcmp(file, drop_in) < 0)
+        return STATUS_FINE;
+    return complain(STATUS_ERROR, "%s sets %s, and would override %s; rename it to 50-%s", file,
+                    key, path_base(drop_in), path_base(file));
+}
+
+static bool sets_default(const char *drop_in)
+{
+    struct bytes text;
+    struct toml_value value;
+    return file_read(drop_in, &text) == 0 && toml_find(text.data, PODMAN_RUNTIME, &value);
+}
+
+static enum status add(const struct options *options, const char *drop_in, struct plan *plan)
+{
+    if (options->choice.path)
+        return complain(STATUS_ERROR, "Podman cannot register a runtime with arguments; leave out "
+                                      "--idshim-config, and put the file in its usual place");
+    const char *program = setup_program("idshim");
+    bool as_default = options->make_default || sets_default(drop_in);
+    if (!program || setup_check_last_word(drop_in, PODMAN_IDSHIM) != STATUS_FINE ||
+        setup_check_last_word(drop_in, PODMAN_JSON_RUNTIMES) != STATUS_FINE ||
+        (as_default && setup_check_last_word(drop_in, PODMAN_RUNTIME) != STATUS_FINE))
+        return STATUS_ERROR;
+
+    if (options->make_default)
+        strings_add(&plan->notes, SETUP_DEFAULT_NOTE);
+    const char *text = text_format(
+        SETUP_DROP_IN_HEADER "[engine]\n%s%s\n[engine.runtimes]\nidshim = %s\n",
+        as_default ? "runtime = \"idshim\"\n" : "",
+        setup_extend_list(drop_in, PODMAN_JSON_RUNTIMES, "idshim"), toml_list(&WORDS(program)));
+    return setup_own_file(drop_in, text, plan);
+}
+
+enum status setup_podman(const struct options *options, struct plan *plan)
+{
+    const char *drop_in = setup_drop_in("idshim.conf");
+    if (!drop_in)
+        return STATUS_ERROR;
+    strings_add(&plan->notes, text_format(SETUP_PODMAN_RELOAD, host_rootless() ? "--user " : ""));
+    if (!options->undo)
+        return add(options, drop_in, plan);
+    enum status status = file_may_exist(drop_in) ? setup_check_unused("podman") : STATUS_FINE;
+    return status == STATUS_FINE ? setup_own_file(drop_in, NULL, plan) : status;
+}
