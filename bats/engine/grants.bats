@@ -1,0 +1,131 @@
+#!/usr/bin/env bats
+# Grants of paths, volumes and devices, under an engine.
+# shellcheck disable=SC2016 # Scripts and filters expand later.
+
+load ../lib/helpers
+load ../lib/storage
+
+setup_file() {
+	make_app_image
+}
+
+setup() {
+	storage_setup
+}
+
+teardown() {
+	storage_teardown
+}
+
+# backed_volume NAME DIR: makes a volume that is a bind of a host folder.
+backed_volume() {
+	engine volume create -o type=none -o o=bind -o "device=$2" "$1" >/dev/null
+}
+
+@test "the printed grants work when pasted, and the same container then starts" {
+	local node=$BATS_TEST_TMPDIR/node
+	make_node "$node" 660
+	make_outside "$OUTSIDE models"
+	run_image app 'cat /data/file /models/file; touch /data/new /home/app/new
+		stat -c %u:%g $NODE; cat $NODE' -e "NODE=$node" --device "$node" \
+		--name pasted -v "$OUTSIDE:/data" -v "$OUTSIDE models:/models:ro" -v cache:/home/app
+	assert_refused mount-forbidden '"access":"ro"' '"volume":"cache"'
+	assert_refused host-access '"device":'
+	paste_grants
+	run engine start -a pasted
+	assert_lines outside outside 1000:1001 "cat: can't open '$node': $NO_DRIVER"
+}
+
+@test "a granted volume is shared by the identities that it names, and no other" {
+	make_image stranger -c 'USER 1234:1235'
+	grant volume cache rw
+	run_image app 'echo cached >/home/app/entry' -v cache:/home/app
+	assert_success
+	run_image app 'cat /cache/entry' -v cache:/cache
+	assert_output cached
+	run_image stranger true -v cache:/cache -v cache2:/more
+	assert_each_refused mount-forbidden '{"volume":"cache","access":"rw","identities":["1234:1235"]}' cache2
+}
+
+@test "a read-only grant needs :ro, and holds for submounts" {
+	make_submount
+	grant path "$OUTSIDE" ro
+	run_image app true -v "$OUTSIDE:/data"
+	assert_refused mount-forbidden '(:ro)'
+	run_image app 'touch /data/new /data/sub/new' -v "$OUTSIDE:/data:ro"
+	if runtime_knows_rro; then
+		assert_lines "touch: /data/"{new,sub/new}": Read-only file system"
+	else
+		assert_crun_lacks_call
+	fi
+	[[ ! -e $OUTSIDE/new && ! -e $SUBMOUNT/new ]]
+}
+
+@test "a volume's granted name does not carry over to other storage" {
+	backed_volume cache "$OUTSIDE"
+	grant volume cache rw
+	run_image app 'cat /data/file' --name backed -v cache:/data
+	assert_refused mount-forbidden 'backed by other storage'
+	grant path "$OUTSIDE" rw
+	run engine start -a backed
+	assert_output outside
+}
+
+@test "the grant printed for a backed volume opens that storage and no other" {
+	backed_volume cache "$OUTSIDE"
+	run_image app 'cat /data/file' --name backed -v cache:/data
+	paste_grants
+	run engine start -a backed
+	assert_output outside
+
+	engine rm backed
+	engine volume rm cache
+	make_outside "$OUTSIDE-2"
+	backed_volume cache "$OUTSIDE-2"
+	run_image app 'cat /data/file' -v cache:/data
+	assert_refused mount-forbidden
+}
+
+@test "with an owner, any image works in a user's git checkout, or does not run" {
+	local git=(setpriv --reuid 1500 --regid 1500 --clear-groups env "HOME=$OUTSIDE"
+		git -C "$OUTSIDE" -c user.name=owner -c user.email=owner@localhost)
+	chown -R 1500:1500 "$OUTSIDE"
+	"${git[@]}" init -q
+	"${git[@]}" add file
+	"${git[@]}" commit -qm first
+	make_image stranger -c 'USER 1234:1235'
+	grant path "$OUTSIDE" rw '"any"' 1500:1500
+
+	run_image stranger 'stat -c %u:%g .git; echo more >>file; mkdir src; echo new >src/new
+		cp .git/refs/heads/* .git/refs/heads/agent' -v "$OUTSIDE:/sandbox" -w /sandbox
+	if runtime_maps_mounts; then
+		assert_output 1234:1235
+		run "${git[@]}" status --porcelain
+		assert_lines ' M file' '?? src/'
+		"${git[@]}" rev-parse --verify agent
+	else
+		assert_not_mapped /sandbox
+		assert_equal "$("${git[@]}" status --porcelain)" ''
+	fi
+	assert_equal "$(find "$OUTSIDE" -printf '%U:%G\n' | sort -u)" 1500:1500
+}
+
+@test "with an owner, two identities share one volume, or do not run" {
+	local data options=()
+	make_image stranger -c 'USER 1234:1235'
+	# Or Podman would give the volume to its first user.
+	[[ $ENGINE != podman ]] || options=(-o 'o=uid=1500,gid=1500')
+	engine volume create "${options[@]}" cache
+	data=$(engine volume inspect -f '{{.Mountpoint}}' cache)
+	install -d -o 1500 -g 1500 "$data" "$data/entries"
+	grant volume cache rw '"any"' 1500:1500
+	run_image app 'umask 077; echo cached >/cache/entries/one' -v cache:/cache
+	if runtime_maps_mounts; then
+		assert_success
+		run_image stranger 'cat /cache/entries/one' -v cache:/cache
+		assert_output cached
+	else
+		assert_not_mapped /cache
+	fi
+	assert_equal "$(find "$data" -printf '%U:%G\n' | sort -u)" 1500:1500
+}
