@@ -112,17 +112,6 @@ static int run(struct config_choice choice, struct errors *errors)
     return result;
 }
 
-/* Unless an annotation says otherwise, crun gives a hook /dev/null, and the refusal would be lost.
- */
-static void tell(const char *text)
-{
-    bool muted = file_same("/proc/self/fd/2", "/dev/null");
-    AUTO_CLOSE int runtime = muted ? open(text_format("/proc/%d/fd/2", getppid()),
-                                          O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
-                                   : -1;
-    dprintf(runtime >= 0 ? runtime : STDERR_FILENO, "%s\n", text);
-}
-
 int main(int argc, char **argv)
 {
     struct errors errors = {0};
@@ -140,6 +129,9 @@ int main(int argc, char **argv)
     }
     if (errors.count == 0)
         return EXIT_SUCCESS;
-    tell(refusal_text(&errors));
+    const char *text = refusal_text(&errors);
+    dprintf(STDERR_FILENO, "%s\n", text);
+    if (file_same("/proc/self/fd/2", "/dev/null"))
+        refusal_send_through(getppid(), text);
     return EXIT_FAILURE;
 }

@@ -20,7 +20,7 @@
 enum {
     JSON_DEPTH_LIMIT = 64,
     /* Items in all the containers of one document that are looked inside. More is a fault. */
-    JSON_ITEM_LIMIT = 250000,
+    JSON_ITEM_LIMIT = 100000,
 };
 
 enum json_type {

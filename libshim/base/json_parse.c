@@ -63,7 +63,7 @@ static int on_value(struct parser *parser, enum json_type type)
     if (parser->depth != 1)
         return 1;
     if (++parser->container->document->item_count > JSON_ITEM_LIMIT)
-        return stop(parser, parser->token.data, "there are more than 250000 items to read");
+        return stop(parser, parser->token.data, "there are more than 100000 items to read");
 
     struct json *item = mem_alloc(1, sizeof *item);
     *item = (struct json){

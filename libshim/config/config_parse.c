@@ -196,7 +196,7 @@ const char *config_parse(struct bytes text, struct config *config)
     read_identity(json_get(root, "identity"), config);
     read_enforcement(root, config);
     struct json *grants = json_array(json_get(root, "grants"));
-    for (size_t i = 0; i < json_count(grants); i++)
+    for (size_t i = 0; i < json_count(grants) && !json_fault(root); i++)
         MEM_APPEND(config->grants, config->grant_count) = read_grant(json_at(grants, i));
     read_reserved(json_get(root, "reserved"), config);
     config->allow_user_namespaces = json_boolean(json_get(root, "allow_user_namespaces"));

@@ -2,8 +2,11 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/mem.h"
+#include "oci/command.h"
 
 /* An engine that finds one of these reports a missing command instead, with 126 or 127. */
 static const char *const trigger_phrases[] = {
@@ -40,6 +43,42 @@ void refusal_log(const char *destination, const char *format, const char *text)
              O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0644);
     if (fd >= 0)
         file_write_fd(fd, text_equal(format, "json") ? json_write(entry) : line);
+}
+
+static struct command read_command(pid_t process)
+{
+    struct bytes text = {"", 0};
+    file_read(text_format("/proc/%d/cmdline", process), &text);
+    char **words = mem_alloc(text.size + 2, sizeof(char *));
+    for (size_t at = 0, count = 0; at < text.size; at += strlen(text.data + at) + 1)
+        words[count++] = text_copy(text.data + at, strlen(text.data + at));
+
+    struct command command;
+    command_parse(words + 1, &command, &(struct errors){0});
+    return command;
+}
+
+void refusal_send_through(pid_t runtime, const char *text)
+{
+    AUTO_CLOSE int fd = open(text_format("/proc/%d/fd/2", runtime),
+                             O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd >= 0)
+        file_write_fd(fd, (struct bytes){text_format("%s\n", text), strlen(text) + 1});
+
+    /*
+     * An engine shows only its log's last error. Where that loses nothing, ours
+     * goes into a new file, so that crun cannot add one after it.
+     */
+    struct command command = read_command(runtime);
+    const char *log = flags_value(&command.global, "log");
+    const char *format = flags_value(&command.global, "log-format");
+    struct stat status;
+    if (!text_after(log, "/") || !text_equal(format, "json") || lstat(log, &status) < 0 ||
+        !S_ISREG(status.st_mode))
+        return;
+    if (status.st_size == 0)
+        unlink(log);
+    refusal_log(log, format, text);
 }
 
 struct json *refusal_json(const struct errors *errors)
