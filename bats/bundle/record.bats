@@ -1,0 +1,90 @@
+#!/usr/bin/env bats
+# The identity record of a plain bundle.
+# shellcheck disable=SC2016 # Scripts for containers and jq filters have variables of their own.
+
+load ../lib/helpers
+load ../lib/agent
+
+setup() {
+	bundle_setup
+}
+
+@test "the agent reads its record, and cannot change it" {
+	bundle_declares app
+	bundle_script 'cd /run/openshell; cat identity.json
+		{ echo >identity.json || rm -f identity.json || mv identity.json x || touch new; } 2>/dev/null || exit 0; exit 1'
+	run_bundle
+	assert_success
+	jq -e '. == {version: 1, source: "image", image_id: null, declaration: "app", uid: 1000, gid: 1001,
+		supplementary_gids: [], presentation_user: "app"}' <<<"$output"
+}
+
+@test "exec uses the record after the files, the spec and the mode have changed" {
+	bundle_declares app
+	start_idle_bundle
+	echo app:x:0:0::/:/bin/sh >"$ROOTFS/etc/passwd"
+	bundle_declares 7:7
+	configure '{"identity": {"source": "fixed", "uid": 1500, "gid": 1500}}'
+	run shim exec box sh -c "$REPORT"
+	assert_agent 1000 1001
+}
+
+@test "a damaged record or an unknown version stops exec, and an unknown key does not" {
+	local record good damage
+	start_idle_bundle
+	record=$(shadow_bundle)/guest/identity.json good=$(<"$record")
+	for damage in '.version = 2' 'del(.version)' '.uid = 0' '.gid = 0' 'del(.uid)' '.uid = "1000"' \
+		'.source = "other"' '.supplementary_gids = [0]' 'tojson | .[:40]' empty; do
+		jq -r "$damage" <<<"$good" >"$record"
+		run shim exec box echo ran-anyway
+		assert_refused record-invalid 'create it again'
+		refute_contains ran-anyway
+	done
+	jq '.later = {key: [1]}' <<<"$good" >"$record"
+	run shim exec box sh -c "$REPORT"
+	assert_agent 1000 1001
+	rm "$record"
+	run shim exec box true
+	assert_refused record-invalid
+}
+
+@test "the record goes at delete, but not at a delete that fails" {
+	local shadow
+	start_idle_bundle
+	shadow=$(shadow_bundle)
+	run shim delete box
+	assert_failure
+	[[ -f $shadow/guest/identity.json ]]
+	shim exec box true
+	shim delete --force box
+	[[ ! -e $shadow ]]
+	assert_equal "$(ls -A "$RUNTIME_ROOT")" ''
+}
+
+@test "the record goes after a foreground run, so that the next one resolves again" {
+	local before
+	before=$(find /run/idshim -mindepth 1 2>/dev/null || true)
+	run_declared app
+	assert_agent 1000 1001
+	run_declared 1234:1235
+	assert_agent 1234 1235
+	assert_equal "$(find /run/idshim -mindepth 1)" "$before"
+	assert_equal "$(ls -A "$RUNTIME_ROOT")" ''
+}
+
+@test "a second start under the same ID leaves the first container's record alone" {
+	start_idle_bundle
+	run_declared 1234:1235
+	assert_refused usage 'already exists'
+	run shim exec box sh -c "$REPORT"
+	assert_agent 1000 1001
+}
+
+@test "one ID under two roots has two records" {
+	start_idle_bundle
+	make_bundle "$BUNDLE-2" '.process.user = {uid: 7, gid: 8} | .linux.cgroupsPath = "second-box"'
+	run "$BUILD/idshim" --root "$BATS_TEST_TMPDIR/root" run --bundle "$BUNDLE-2" box
+	assert_output 'uid=7 gid=8'
+	run shim exec box sh -c "$REPORT"
+	assert_agent 1000 1001
+}
