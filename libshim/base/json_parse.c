@@ -8,6 +8,7 @@
 #include "base/mem.h"
 
 #define BLANKS " \t\r\n"
+#define NO_COMMENTS "remove the comment, which JSON does not allow"
 
 struct key {
     const char *text;
@@ -205,7 +206,7 @@ static void explain_syntax(struct parser *parser)
     if (*place == ',' && (*next == '}' || *next == ']')) {
         stop(parser, place, "remove the comma before the closing bracket");
     } else if (*next == '/' || *next == '#') {
-        stop(parser, next, "remove the comment, which JSON does not allow");
+        stop(parser, next, NO_COMMENTS);
     } else {
         unsigned char *reason = yajl_get_error(parser->handle, 0, NULL, 0);
         const char *text = reason ? (const char *)reason : "bad syntax";
@@ -288,6 +289,10 @@ struct json *json_parse(struct bytes text, const char **problem)
         found = text_errno(EFBIG);
     else if (nul)
         found = json_locate(text.data, nul, "a NUL byte, as in UTF-16; JSON is UTF-8");
+    else if (!*start)
+        found = "line 1: it is empty, and the least JSON is {}";
+    else if (*start == '/' || *start == '#')
+        found = json_locate(text.data, start, NO_COMMENTS);
     else if (*start != '{' && *start != '[')
         found = json_locate(text.data, start, "expected \"{\"");
     else

@@ -13,7 +13,8 @@ void json_reject(const struct json *value, const char *complaint)
     struct json_document *document = value->document;
     if (!document || document->fault)
         return;
-    const char *name = value->key ? text_format("\"%s\"", text_safe(value->key)) : "a value";
+    const char *unnamed = value->source.data == document->text ? "the text" : "an entry";
+    const char *name = value->key ? text_format("\"%s\"", text_safe(value->key)) : unnamed;
     document->fault =
         json_locate(document->text, value->source.data, text_format("%s %s", name, complaint));
 }
