@@ -13,8 +13,9 @@
 #define PODMAN_BUNDLE "@/overlay-containers/#d/userdata"
 /* "sha256:#1" in base64. */
 #define PODMAN_IMAGE                                                                               \
-    "@/overlay-images/#1/=c2hhMjU2OjAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDA" \
-    "wMDAwMDAwMDAwMDAwMDAwMDE="
+    "@/overlay-images/#1/"                                                                         \
+    "=c2hhMjU2OjAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDA" \
+    "wMDE="
 
 static void link_to(const char *target, const char *path)
 {

@@ -1,0 +1,407 @@
+/* engine/, and the treatment that follows from it, on files laid out as the engines do. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "container.h"
+#include "identity/record.h"
+
+#define TASKS "@/io.containerd.runtime.v2.task"
+#define DOCKER_BUNDLE TASKS "/moby/#c"
+#define DOCKER_IMAGE "image/overlay2/imagedb/content/sha256/#1"
+#define BLOBS "io.containerd.content.v1.content/blobs/sha256"
+#define USERDATA "overlay-containers/#c/userdata"
+/* After the folder, "sha256:#1" in base64. */
+#define PODMAN_IMAGE                                                                               \
+    "overlay-images/#1/"                                                                           \
+    "=c2hhMjU2OjAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDA" \
+    "wMDE="
+#define IMAGE "{'config':{'User':'app'}}"
+#define CREATED "'2020-01-01T00:00:00Z'"
+
+int __real_statx(int directory, const char *path, int flags, unsigned mask, struct statx *status);
+
+/* A folder's mode stands for what a test cannot arrange. */
+#define MOUNT_POINT "/:1755"
+#define OLD "/:750"
+#define UNDATED "/:700"
+
+int __wrap_statx(int directory, const char *path, int flags, unsigned mask, struct statx *status)
+{
+    if (__real_statx(directory, path, flags, mask | STATX_MODE, status) < 0)
+        return -1;
+    unsigned mode = status->stx_mode & 07777;
+    status->stx_attributes = mode == 01755 ? STATX_ATTR_MOUNT_ROOT : 0;
+    status->stx_mask = mode == 0700 ? STATX_TYPE : STATX_TYPE | STATX_BTIME;
+    status->stx_btime = (struct statx_timestamp){.tv_sec = 1577836800 - (mode == 0750)};
+    return 0;
+}
+
+static bool rootless;
+
+bool __wrap_host_rootless(void)
+{
+    return rootless;
+}
+
+static int open_at(const char *bundle, const char *patch, const char *settings)
+{
+    make_file(text_format("%s/config.json", bundle),
+              patched(container_spec("'root':{'path':'@/overlay/layer/merged'}"), patch));
+    config = (struct config){0};
+    assert_text(config_parse(bytes_of(patched("{}", settings)), &config), NULL);
+    return subject_open(&config, expand(bundle), "config.json", expand("#c"), &subject, &errors);
+}
+
+static void make_docker(const char *container, const char *host)
+{
+    make_file("containers/#c/config.v2.json",
+              patched("{'ID':'#c','Created':" CREATED ",'Image':'sha256:#1','Driver':'overlay2',"
+                      "'Name':'/web','Config':{'User':'7','Image':'tag'}}",
+                      container));
+    make_file("containers/#c/hostconfig.json", patched("{}", host));
+    make_file(DOCKER_IMAGE, IMAGE);
+}
+
+static void make_podman(const char *root, const char *entry)
+{
+    make_file(text_format("%s/overlay-containers/containers.json", root),
+              text_format("[%s,{'id':'#d','names':['#c']}]",
+                          patched("{'id':'#c','image':'#1','created':" CREATED "}", entry)));
+    make_file(PODMAN_IMAGE, IMAGE);
+}
+
+static int read_image(int opened)
+{
+    return opened < 0 ? -1 : engine_read_image(&subject.spec, &subject.facts, &errors);
+}
+
+static enum origin_kind last_origin(void)
+{
+    return subject.facts.origins[subject.spec.mount_count - 1].kind;
+}
+
+TEST(the_place_of_the_bundle_tells_the_caller_and_marks_only_refuse)
+{
+    static const struct {
+        const char *bundle, *spec, *caller, *outcome, *tree;
+    } rows[] = {
+        {"@/b", NULL, "bundle managed"},
+        {TASKS "/default/c", NULL, "bundle managed"},
+        {TASKS "/k8s.io/c", NULL, "kubernetes exempt"},
+        {"@/tasks/k8s.io/c", NULL, "bundle managed"},
+        {"@/buildah123", NULL, "buildah exempt"},
+        {"@/buildah", NULL, "bundle managed"},
+        {"@/buildah1x", NULL, "bundle managed"},
+        {"@/buildah1", NULL, "bundle managed", NULL, "b/ buildah1>b"},
+        {"@/b", "'vm':{}", "vm exempt"},
+        {"@/b", "'annotations':{'io.container.manager':'cri-o'}", "bundle managed"},
+        {"@/b", "'vm':{},'annotations':{'io.container.manager':'libpod'}", NULL,
+         "engine-unreadable: podman"},
+        {"@/b", MOUNTS(BIND("/s/" USERDATA "/hosts", "/h", "")), NULL, "engine-unreadable: podman"},
+        {"@/b", MOUNTS(BIND("/d/containers/#c/hosts", "/h", "")), NULL,
+         "engine-unreadable: docker"},
+        {DOCKER_BUNDLE, "'vm':{}", NULL, "engine-unreadable: config.v2.json"},
+        {TASKS "/moby-1.1/c", NULL, NULL, "engine-unreadable"},
+        {TASKS "/k8s.io/c", NULL, NULL, "engine-unreadable", "containers/#c/config.v2.json"},
+        {"@/" USERDATA, NULL, NULL, "engine-unreadable: no list"},
+        {"@/" USERDATA, NULL, NULL, "engine-unreadable: line 1",
+         "overlay-containers/containers.json"},
+        {"@/b", "'Linux':{}", NULL, "bundle-invalid"},
+    };
+    FOR_EACH (row, rows) {
+        make_tree(row->tree);
+        assert_outcome(open_at(row->bundle, row->spec, NULL), row->outcome);
+        if (row->caller)
+            assert_text(
+                text_format("%s %s", subject.facts.caller_name, treatment_name(subject.treatment)),
+                row->caller);
+    }
+}
+
+TEST(a_plain_bundle_declares_by_annotation_or_by_its_user)
+{
+    assert_outcome(read_image(open_at("@/b", NULL, NULL)), NULL);
+    assert_text(subject.facts.declaration, AGENT);
+    assert_outcome(
+        read_image(open_at("@/b", "'annotations':{'io.idshim.image-user':'a\\u0000:0'}", NULL)),
+        NULL);
+    assert_outcome(declaration_parse(subject.facts.declaration, &(struct declaration){0}, &errors),
+                   "user-malformed");
+    assert_outcome(read_image(open_at("@/b", "'annotations':{'io.idshim.image-user':1}", NULL)),
+                   "bundle-invalid");
+}
+
+TEST(docker_s_facts_come_from_its_records_and_the_user_from_the_image)
+{
+    make_docker(NULL, "'GroupAdd':['a'],'Privileged':true");
+    assert_outcome(read_image(open_at(DOCKER_BUNDLE, NULL, NULL)), NULL);
+    const struct facts *facts = &subject.facts;
+    assert_text(text_format("%s %s %s %s %s %s", facts->declaration, facts->requested_user,
+                            facts->name, facts->image_name, facts->image_id,
+                            facts->state_directory),
+                "app 7 web tag sha256:#1 @/containers/#c/idshim");
+    assert_true(facts->request == REQUEST_RECORDED && facts->groups_added && facts->privileged);
+
+    make_docker("'Image':''", NULL);
+    assert_outcome(read_image(open_at(DOCKER_BUNDLE, NULL, NULL)), NULL);
+    assert_text(facts->declaration, "");
+    assert_false(facts->groups_added || facts->privileged);
+}
+
+TEST(docker_s_records_and_the_image_s_config_must_be_sound)
+{
+    static const struct {
+        const char *container, *host, *image, *outcome;
+    } rows[] = {
+        {"'ID':'#d'", .outcome = "engine-unreadable"},
+        {"'Created':null", .outcome = "engine-unreadable"},
+        {"'Image':'sha256:../sha256/#1'", .outcome = "engine-unreadable"},
+        {"'Image':'sha256:#2'", .outcome = "engine-unreadable: is gone"},
+        {"'Config':{'user':'0'}", .outcome = "engine-unreadable: config.v2.json"},
+        {NULL, "'Privileged':'true'", .outcome = "engine-unreadable: hostconfig.json"},
+        {.image = "{'config':{'User':'app','u\\u017fer':'0'}}", .outcome = "bundle-invalid"},
+        {.image = "{'config':{'User':'app','User':'0'}}", .outcome = "bundle-invalid"},
+    };
+    FOR_EACH (row, rows) {
+        make_docker(row->container, row->host);
+        if (row->image)
+            make_file(DOCKER_IMAGE, row->image);
+        assert_outcome(read_image(open_at(DOCKER_BUNDLE, NULL, NULL)), row->outcome);
+    }
+}
+
+TEST(containerd_s_store_is_followed_through_the_container_s_manifest)
+{
+    static const char *const rows[][3] = {
+        {DOCKER_BUNDLE "/work>.", "{'config':{'digest':'sha256:#3'}}", NULL},
+        {NULL, "{}", "engine-unreadable: link"},
+        {DOCKER_BUNDLE "/work>.", "", "engine-unreadable: line 1"},
+        {DOCKER_BUNDLE "/work>.", "{'config':{'digest':'sha256:./#3'}}",
+         "engine-unreadable: digest"},
+        {DOCKER_BUNDLE "/work>.", "{'config':{'digest':'sha256:#3'},'Config':{}}",
+         "bundle-invalid"},
+    };
+    FOR_EACH (row, rows) {
+        make_docker("'ImageManifest':{'digest':'sha256:#2'}", NULL);
+        make_tree((*row)[0]);
+        make_file(BLOBS "/#2", (*row)[1]);
+        make_file(BLOBS "/#3", "{'config':{'User':'platform'}}");
+        assert_outcome(read_image(open_at(DOCKER_BUNDLE, NULL, NULL)), (*row)[2]);
+        assert_text(subject.facts.declaration, (*row)[2] ? NULL : "platform");
+        assert_text(subject.facts.image_id, (*row)[2] ? NULL : "sha256:#3");
+    }
+}
+
+#define FROM(source) MOUNTS(BIND(source, "/m", ""))
+#define POINT(members) "'MountPoints':{'/m/':{" members "}}"
+#define VOLUME(name, more) POINT("'Type':'volume','Driver':'local','Name':'" name "'" more)
+#define OWN_DATA "@/volumes/#a/_data"
+#define INIT(path) "'process':{'args':['" path "','--','id']}," MOUNTS(BIND("/i", path, "'ro'"))
+
+TEST(docker_s_mounts_are_proven_by_its_records)
+{
+    static const struct {
+        enum origin_kind origin;
+        const char *spec, *container, *host, *tree;
+    } rows[] = {
+        {ORIGIN_ENGINE_FILE, FROM("@/containers/#c/hosts")},
+        {ORIGIN_ENGINE_FILE, FROM("@/containers/#c/mounts/shm")},
+        {ORIGIN_ENGINE_FILE, FROM("@/containers/#d/hosts"), NULL, "'NetworkMode':'container:d'"},
+        {ORIGIN_UNPROVEN, FROM("@/containers/#d/hosts")},
+        {ORIGIN_UNPROVEN, FROM("/x/containers/#d/hosts"), NULL, "'NetworkMode':'container:d'"},
+        {ORIGIN_UNPROVEN, FROM("@/containers/#c/config.v2.json")},
+        {ORIGIN_UNPROVEN, FROM("@/containers/#c/mounts/../../..")},
+        {ORIGIN_UNPROVEN, FROM("@/containers/#c/hosts"), POINT("'Type':'bind'")},
+        {ORIGIN_INIT, INIT("/sbin/docker-init")},
+        {ORIGIN_UNPROVEN, INIT("/sbin/other")},
+        {ORIGIN_UNPROVEN, INIT("/sbin/docker-init"), "'MountPoints':{'/sbin/docker-init':{}}"},
+        {ORIGIN_UNPROVEN, MOUNTS(BIND("/i", "/sbin/docker-init", "'ro'"))},
+        {ORIGIN_IMAGE, MOUNTS(BIND("/i", "/m", "'ro'")), POINT("'Type':'image'")},
+        {ORIGIN_UNPROVEN, FROM("/i"), POINT("'Type':'image'")},
+        {ORIGIN_OWN_VOLUME, FROM(OWN_DATA), VOLUME("#a", ""), NULL, "volumes/#a" OLD},
+        {ORIGIN_OWN_VOLUME, FROM(OWN_DATA), VOLUME("#a", ""), "'VolumesFrom':['d']"},
+        {ORIGIN_VOLUME, FROM(OWN_DATA), VOLUME("#a", ""), "'VolumesFrom':['d']", "volumes/#a" OLD},
+        {ORIGIN_VOLUME, FROM(OWN_DATA), VOLUME("#a", ",'Spec':{'Source':'#a'}")},
+        {ORIGIN_VOLUME, FROM("/elsewhere"), VOLUME("#a", "")},
+        {ORIGIN_VOLUME, FROM("@/volumes/n/_data"), VOLUME("n", ""), NULL, "volumes/n/_data/"},
+        {ORIGIN_BACKED_VOLUME, FROM(OWN_DATA), VOLUME("#a", ""), NULL, OWN_DATA MOUNT_POINT},
+        {ORIGIN_BACKED_VOLUME, FROM(OWN_DATA), POINT("'Type':'volume','Driver':'nfs','Name':'#a'")},
+        {ORIGIN_BACKED_VOLUME, FROM(OWN_DATA),
+         VOLUME("#a", ",'Spec':{'VolumeOptions':{'DriverConfig':{'Options':{'device':'/'}}}}")},
+        {ORIGIN_UNPROVEN, FROM(OWN_DATA), POINT("'Type':'volume'")},
+        {ORIGIN_UNPROVEN, MOUNTS(MOUNT("ext4", "/m", "")), VOLUME("#a", "")},
+    };
+    FOR_EACH (row, rows) {
+        make_docker(row->container, row->host);
+        make_tree(OWN_DATA "/");
+        make_tree(row->tree);
+        assert_outcome(open_at(DOCKER_BUNDLE, row->spec, NULL), NULL);
+        assert_int_equal(last_origin(), row->origin);
+    }
+}
+
+TEST(podman_s_list_leads_to_the_image)
+{
+    static const struct {
+        const char *entry, *settings, *declaration, *outcome;
+    } rows[] = {
+        {"'metadata':'{\\'name\\':\\'web\\',\\'pod-id\\':\\'p\\'}'", NULL, "app"},
+        {"'image':''", NULL, ""},
+        {"'id':'#e'", .outcome = "engine-unreadable: no list"},
+        {"'image':'../overlay-images/#1'", .outcome = "engine-unreadable: is wrong"},
+        {"'image':null", .outcome = "engine-unreadable: is wrong"},
+        {"'Image':'#2'", .outcome = "engine-unreadable: is wrong"},
+        {"'created':'never'", .outcome = "engine-unreadable: is wrong"},
+    };
+    FOR_EACH (row, rows) {
+        make_podman("@", row->entry);
+        assert_outcome(read_image(open_at("@/" USERDATA, NULL, row->settings)), row->outcome);
+        assert_text(subject.facts.declaration, row->declaration);
+    }
+}
+
+TEST(podman_s_lists_and_images_may_lie_in_other_stores)
+{
+    make_file("run/overlay-containers/volatile-containers.json",
+              "[{'id':'#c','image':'#1','created':" CREATED "}]");
+    make_file("shared/" PODMAN_IMAGE, "{'config':{'User':'shared'}}");
+    assert_outcome(read_image(open_at("@/run/" USERDATA, NULL, NULL)),
+                   "engine-unreadable: image_stores");
+    assert_outcome(read_image(open_at("@/run/" USERDATA, NULL, "'image_stores':['@/shared']")),
+                   NULL);
+    assert_text(subject.facts.declaration, "shared");
+    assert_text(subject.facts.state_directory, "@/run/" USERDATA "/idshim");
+}
+
+TEST(only_cri_o_may_have_its_list_away_from_the_bundle)
+{
+    make_podman("@", "'metadata':'{\\'pod-name\\':\\'n\\',\\'pod-id\\':\\'p\\'}'");
+    assert_outcome(open_at("@/run/" USERDATA, NULL, NULL), NULL);
+    assert_int_equal(subject.treatment, TREATMENT_EXEMPT);
+    make_podman("@", NULL);
+    assert_outcome(open_at("@/run/" USERDATA, NULL, NULL), "engine-unreadable");
+}
+
+TEST(podman_s_request_shows_in_its_spec)
+{
+    make_podman("@", NULL);
+    assert_outcome(
+        open_at("@/" USERDATA, "'annotations':{'io.podman.annotations.privileged':'TRUE'}", NULL),
+        NULL);
+    assert_true(subject.facts.privileged && subject.facts.adds_accounts);
+    assert_true(subject.facts.request == REQUEST_RESOLVED && !subject.facts.creator_maps);
+
+    const char *keep_id = "'linux':{'+namespaces':[{'type':'user'}],"
+                          "'uidMappings':[{'hostID':1},{'containerID':5,'hostID':0}],"
+                          "'gidMappings':[{'containerID':6,'hostID':0}]}";
+    assert_outcome(open_at("@/" USERDATA, keep_id, NULL), NULL);
+    assert_true(subject.facts.creator_maps && !subject.facts.has_implied_user);
+    rootless = true;
+    assert_outcome(open_at("@/" USERDATA, keep_id, NULL), NULL);
+    assert_true(subject.facts.has_implied_user);
+    assert_text(pair(subject.facts.implied_user.uid, subject.facts.implied_user.gid), "5:6");
+}
+
+#define OWN "@/" USERDATA
+#define OVERLAY(source, options)                                                                   \
+    MOUNTS("{'destination':'/m','type':'overlay','source':'" source "','options':[" options "]}")
+#define NEIGHBOUR(root, name, destination)                                                         \
+    MOUNTS(BIND("/r/" USERDATA "/.containerenv", "/e",                                             \
+                "") "," BIND(root "/overlay-containers/#d/userdata/" name, destination, ""))
+#define JOINS_NETWORK "'linux':{'+namespaces':[{'type':'network','path':'/n'}]},"
+#define OWN_UPPER "'upperdir=" OWN "/u','workdir=" OWN "/w'"
+
+TEST(podman_s_mounts_are_proven_by_their_exact_source)
+{
+    static const struct {
+        enum origin_kind origin;
+        const char *spec, *tree;
+    } rows[] = {
+        {ORIGIN_ENGINE_FILE, FROM("/r/" USERDATA "/hosts")},
+        {ORIGIN_ENGINE_FILE, FROM(OWN "/secrets/token")},
+        {ORIGIN_STAGED, FROM(OWN "/secrets/a/b")},
+        {ORIGIN_UNPROVEN, FROM(OWN "/secrets/..")},
+        {ORIGIN_STAGED, FROM(OWN "/subpath1")},
+        {ORIGIN_ENGINE_FILE, JOINS_NETWORK NEIGHBOUR("/r", "hosts", "/etc/hosts")},
+        {ORIGIN_UNPROVEN, NEIGHBOUR("/r", "hosts", "/etc/hosts")},
+        {ORIGIN_UNPROVEN, JOINS_NETWORK NEIGHBOUR("/x", "hosts", "/etc/hosts")},
+        {ORIGIN_UNPROVEN, JOINS_NETWORK NEIGHBOUR("/r", "hosts", "/m")},
+        {ORIGIN_UNPROVEN, JOINS_NETWORK NEIGHBOUR("/r", "shm", "/etc/shm")},
+        {ORIGIN_INIT, INIT("/run/podman-init")},
+        {ORIGIN_UNPROVEN, "'process':{'args':['/run/podman-init','--','id']}," MOUNTS(
+                              BIND("/i", "/run/podman-init", ""))},
+        {ORIGIN_UNPROVEN, MOUNTS(BIND("/i", "/run/podman-init", "'ro'"))},
+        {ORIGIN_OWN_VOLUME, FROM(OWN_DATA), OWN_DATA "/"},
+        {ORIGIN_VOLUME, FROM(OWN_DATA), OWN_DATA "/ volumes/#a" OLD},
+        {ORIGIN_VOLUME, FROM(OWN_DATA), OWN_DATA "/ volumes/#a" UNDATED},
+        {ORIGIN_VOLUME, FROM("@/volumes/n/_data"), "volumes/n/_data/"},
+        {ORIGIN_BACKED_VOLUME, FROM(OWN_DATA), OWN_DATA MOUNT_POINT},
+        {ORIGIN_BACKED_VOLUME, FROM(OWN_DATA), OWN_DATA ">@"},
+        {ORIGIN_BACKED_VOLUME, FROM(OWN_DATA)},
+        {ORIGIN_UNPROVEN, FROM("@/x/volumes/#a/_data"), "x/volumes/#a/_data/"},
+        {ORIGIN_UNPROVEN, FROM("@/volumes/../_data"), "volumes/ _data/"},
+        {ORIGIN_IMAGE, OVERLAY(OWN "/overlay/1", "'lowerdir=@/overlay/l:" OWN "/overlay/2'")},
+        {ORIGIN_STAGED, OVERLAY(OWN "/overlay/1", "'lowerdir=@/overlay/l:/etc'")},
+        {ORIGIN_STAGED, OVERLAY(OWN "/overlay/1", "'lowerdir=@/overlay/../volumes'")},
+        {ORIGIN_UNPROVEN, OVERLAY("overlay", "'lowerdir=@/overlay/l'")},
+        {ORIGIN_OVERLAY, OVERLAY(OWN "/overlay/1", "'lowerdir=/l'," OWN_UPPER)},
+        {ORIGIN_STAGED, OVERLAY(OWN "/overlay/1", "'lowerdir=@/overlay/l'," OWN_UPPER)},
+        {ORIGIN_STAGED, OVERLAY(OWN "/overlay/1", "'lowerdir=" OWN_DATA "'," OWN_UPPER),
+         OWN_DATA MOUNT_POINT},
+        {ORIGIN_STAGED,
+         OVERLAY(OWN "/overlay/1", "'lowerdir=/l','upperdir=/u','workdir=" OWN "/w'")},
+        {ORIGIN_STAGED,
+         OVERLAY(OWN "/overlay/1", "'lowerdir=/l','upperdir=" OWN "/u','workdir=/w'")},
+    };
+    FOR_EACH (row, rows) {
+        make_podman("@", NULL);
+        make_tree(row->tree);
+        assert_outcome(open_at(OWN, row->spec, NULL), NULL);
+        assert_int_equal(last_origin(), row->origin);
+    }
+}
+
+#define SINCE(time) "'enforce_since':'2020-01-01T00:00:" time "Z'"
+#define AUDIT "'enforcement':'audit'"
+
+TEST(the_first_start_fixes_the_treatment_for_life)
+{
+    static const struct {
+        const char *first, *later;
+        enum treatment at_first, at_restart;
+    } rows[] = {
+        {NULL, AUDIT "," SINCE("01"), TREATMENT_MANAGED, TREATMENT_MANAGED},
+        {SINCE("00"), FIXED, TREATMENT_MANAGED, TREATMENT_MANAGED},
+        {SINCE("01"), NULL, TREATMENT_LEGACY, TREATMENT_LEGACY},
+        {AUDIT, NULL, TREATMENT_AUDITED, TREATMENT_LEGACY},
+    };
+    FOR_EACH (row, rows) {
+        make_docker(NULL, NULL);
+        assert_outcome(open_at(DOCKER_BUNDLE, NULL, row->first), NULL);
+        assert_int_equal(subject.treatment, row->at_first);
+        subject.identity = (struct identity){false, NULL, "app", {5, 6}, "app"};
+        assert_outcome(subject_remember(&subject, subject.facts.state_directory, &errors), NULL);
+
+        assert_outcome(open_at(DOCKER_BUNDLE, NULL, row->later), NULL);
+        assert_int_equal(subject.treatment, row->at_restart);
+        assert_int_equal(subject.identified, row->at_restart == TREATMENT_MANAGED);
+        assert_int_equal(subject.identity.ids.uid, subject.identified ? 5 : 0);
+    }
+}
+
+TEST(what_is_undated_or_damaged_is_never_legacy)
+{
+    assert_outcome(open_at("@/b", NULL, SINCE("01")), NULL);
+    assert_int_equal(subject.treatment, TREATMENT_MANAGED);
+
+    make_docker(NULL, NULL);
+    make_tree("containers/#c/idshim/guest/identity.json");
+    assert_outcome(open_at(DOCKER_BUNDLE, NULL, AUDIT "," SINCE("01")), "record-invalid");
+}
+
+TEST(audit_mode_keeps_what_it_would_refuse)
+{
+    assert_outcome(open_at(DOCKER_BUNDLE, NULL, AUDIT), NULL);
+    errors = subject.findings;
+    assert_outcome(-1, "engine-unreadable");
+}

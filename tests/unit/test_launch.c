@@ -1,0 +1,415 @@
+/* launch/: the rewritten spec, the root filesystem, and exec. */
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/layout.h"
+#include "base/path.h"
+#include "container.h"
+#include "guest/orders.h"
+#include "identity/record.h"
+#include "launch/exec.h"
+#include "launch/launch.h"
+#include "policy/reserved.h"
+
+static const char *missing_program;
+static struct strings chowned;
+static struct launch launch;
+
+const char *__wrap_host_sibling(const char *name)
+{
+    return text_equal(name, missing_program) ? NULL : path_join("/lib", name);
+}
+
+bool __wrap_host_rootless(void)
+{
+    return false;
+}
+
+/* Notes "PATH=UID:GID", once, in place of what only root could do. */
+int __wrap_fchown(int fd, uid_t uid, gid_t gid)
+{
+    const char *path = text_after(path_real(text_format("/proc/self/fd/%d", fd)), expand("@/"));
+    const char *change = text_format("%s=%u:%u", path, uid, gid);
+    if (!strings_contain(&chowned, change))
+        strings_add(&chowned, change);
+    return 0;
+}
+
+static void make_program(const char *path, uint32_t segment_type, size_t size)
+{
+    struct {
+        ElfW(Ehdr) file;
+        ElfW(Phdr) segments[2];
+    } program = {
+        {.e_phoff = sizeof(ElfW(Ehdr)), .e_phentsize = sizeof(ElfW(Phdr)), .e_phnum = 2},
+        {{.p_type = PT_LOAD}, {.p_type = segment_type}},
+    };
+    memcpy(program.file.e_ident, ELFMAG, SELFMAG);
+    struct bytes content = {(const char *)&program, size ? size : sizeof program};
+    assert_int_equal(file_write(path, content, 0755), 0);
+}
+
+static void plan(struct container container)
+{
+    make_program("boss", PT_LOAD, 0);
+    assert_outcome(container_judge(container), NULL);
+    launch = (struct launch){&subject, &verdict, expand("@/state"), NULL};
+    chowned = (struct strings){0};
+    missing_program = NULL;
+}
+
+static void rewrite(struct container container)
+{
+    plan(container);
+    assert_outcome(launch_rewrite(&launch, &errors), NULL);
+}
+
+static const char *in_spec(const char *path)
+{
+    return written(member(subject.spec.json, path));
+}
+
+#define INIT_NEEDS "'CAP_CHOWN','CAP_KILL','CAP_SETGID','CAP_SETUID','CAP_SETPCAP'"
+#define PROTECTED                                                                                  \
+    "'HOME=/sandbox','USER=54321','LOGNAME=54321','IDSHIM_UID=54321','IDSHIM_GID=54322',"          \
+    "'IDSHIM_SOURCE=image','IDSHIM_IMAGE_ID=','IDSHIM_IMAGE_USER=" AGENT "'"
+
+TEST(the_first_process_is_the_supervisor_with_only_what_it_needs)
+{
+    rewrite((struct container){"'unknown':18446744073709551615,'process':{'cwd':'/"
+                               "w','user':{'additionalGids':[5],'umask':7},"
+                               "'capabilities':{'bounding':['CAP_NET_RAW'],'ambient':['CAP_NET_RAW'"
+                               "],'effective':['CAP_NET_RAW']}}"});
+    assert_text(in_spec("process/args"), "['" LAYOUT_INIT "','start','--cwd=/w','--','id']");
+    assert_text(in_spec("process/user"), "{'uid':0,'gid':0,'umask':7}");
+    assert_text(in_spec("process/capabilities"),
+                "{'bounding':['CAP_NET_RAW'," INIT_NEEDS "],"
+                "'effective':[" INIT_NEEDS "],'permitted':[" INIT_NEEDS "]}");
+    assert_text(in_spec("process/noNewPrivileges"), "true");
+    assert_text(in_spec("process/cwd"), "'/'");
+    assert_text(in_spec("root/path"), "'@/rootfs'");
+    assert_text(in_spec("unknown"), "18446744073709551615");
+    assert_text(in_spec("hooks"), NULL);
+}
+
+TEST(protected_variables_win_and_risky_ones_are_veiled)
+{
+    rewrite((struct container){
+        "'process':{'env':['HOME=/root','HOMER=1','USER','IDSHIM_UID=0','LD_PRELOAD=a',"
+        "'GLIBC_TUNABLES=b','MALLOC_CHECK_=c','GCONV_PATH=d','LOCPATH=e','IDSHIM_AGENT_HOME=f']}"});
+    assert_text(
+        in_spec("process/env"),
+        "['HOMER=1','IDSHIM_AGENT_LD_PRELOAD=a','IDSHIM_AGENT_GLIBC_TUNABLES=b',"
+        "'IDSHIM_AGENT_MALLOC_CHECK_=c','IDSHIM_AGENT_GCONV_PATH=d','IDSHIM_AGENT_LOCPATH=e',"
+        "'IDSHIM_AGENT_IDSHIM_AGENT_HOME=f'," PROTECTED "]");
+}
+
+#define GRANTED(options) MOUNTS(BIND("link", "/l/m", options))
+#define LINKS "data/ link>data rootfs/l>real"
+
+TEST(rewrites_what_the_verdict_calls_for)
+{
+    static const struct {
+        struct container container;
+        const char *path, *expected;
+    } rows[] = {
+        {{"'annotations':{'run.oci.a':'1','run.oci.b':'1','keep':'1','org.systemd.property.a':'1',"
+          "'org.criu.a':'1','module.wasm.image/variant':'1'}"},
+         "annotations",
+         "{'keep':'1'}"},
+        {{"'linux':{'resources':{'devices':[{'allow':true,'type':'c','access':'m'}]}}"},
+         "linux/resources/devices",
+         "[{'allow':false,'access':'rwm'},{'allow':true,'type':'c','access':'m'}]"},
+        {{"'linux':{'devices':[{'path':'/dev/"
+          "null','type':'c','major':1,'minor':3,'fileMode':432}]}",
+          GRANTS(GRANT("device", "/dev/null", "rw"))},
+         "linux/devices/0",
+         "{'path':'/dev/"
+         "null','type':'c','major':1,'minor':3,'fileMode':384,'uid':54321,'gid':54322}"},
+        {{GRANTED("'rbind'"), GRANTS(GRANT("path", "@", "rw")), LINKS},
+         "mounts/1",
+         BIND("@/data", "/real/m", "'rbind'")},
+        {{GRANTED("'rbind','rw','rshared','ro'"), GRANTS(GRANT("path", "@", "ro")), LINKS},
+         "mounts/1/options",
+         "['rbind','ro','rprivate']"},
+        {{MOUNTS(BIND("/", "/m", "'rbind','ro'")), GRANTS(GRANT("path", "/", "ro"))},
+         "mounts/1/options",
+         "['rbind','ro','rro','rprivate']"},
+        {{GRANTED("'rbind','rslave'"), GRANTS(OWNED_GRANT("@", "rw")), LINKS},
+         "mounts/1/options",
+         "['bind','rprivate','nosuid','nodev']"},
+        {{GRANTED(""), GRANTS(OWNED_GRANT("@", "rw")), LINKS},
+         "mounts/1/uidMappings",
+         "[{'containerID':7,'hostID':54321,'size':1}]"},
+        {{GRANTED(""), GRANTS(OWNED_GRANT("@", "rw")), LINKS},
+         "mounts/1/gidMappings",
+         "[{'containerID':8,'hostID':54322,'size':1}]"},
+        {{GRANTED(""), FIXED, LINKS}, "mounts/1/source", "'@/link'"},
+        {{MOUNTS(TMPFS("/sandbox"))}, "mounts/1/options", "['uid=54321','gid=54322']"},
+        {{READ_ONLY_ROOT},
+         "mounts/0",
+         BIND("@/rootfs/sandbox", "/sandbox", "'bind','rw','rprivate'")},
+        {{"'process':{'args':['/i','--','id']}," MOUNTS(BIND("/i", "/i", "")),
+          .origin = {ORIGIN_INIT}},
+         "process/args",
+         "['" LAYOUT_INIT "','start','--cwd=/','--','id']"},
+        {{MOUNTS(BIND("/i", "/i", "")), .origin = {ORIGIN_INIT}},
+         "mounts/1/destination",
+         "'/run/openshell'"},
+        {{"'process':{'args':['boss','a']}", SUPERVISOR},
+         "process/args",
+         "['" LAYOUT_BIN "/boss','a']"},
+        {{NULL, SUPERVISOR}, "process/args", "['" LAYOUT_BIN "/boss','id']"},
+        {{"'process':{'capabilities':{'bounding':['a']}}", SUPERVISOR},
+         "process/capabilities",
+         "{'bounding':['a'],'effective':['a'],'permitted':['a']}"},
+        {{NULL, SUPERVISOR},
+         "process/env",
+         "[" PROTECTED ",'OPENSHELL_SANDBOX_UID=54321',"
+         "'OPENSHELL_SANDBOX_GID=54322','OPENSHELL_OCI_IMAGE_USER=']"},
+    };
+    FOR_EACH (row, rows) {
+        rewrite(row->container);
+        assert_text(in_spec(row->path), row->expected);
+    }
+}
+
+/* Lists the mounts after /proc, which must all be idshim's, and marks the writable ones. */
+static const char *added_mounts(void)
+{
+    struct spec spec = spec_read("/", parsed(written(subject.spec.json)));
+    struct strings list = {0};
+    for (size_t i = 1; i < spec.mount_count; i++) {
+        const struct mount *mount = &spec.mounts[i];
+        assert_non_null(reserved_containing(&verdict.landing.roots, mount->destination));
+        assert_true(strings_contain(&mount->options, "nosuid"));
+        assert_true(strings_contain(&mount->options, "nodev"));
+        assert_true(mount->bind || text_equal(mount_option(mount, "mode="), "755"));
+        strings_add(&list, text_format("%s%s", mount->destination, mount->read_only ? "" : ":rw"));
+    }
+    return joined(list);
+}
+
+TEST(the_reserved_roots_are_covered_last_and_sealed)
+{
+    rewrite((struct container){.tree = "rootfs/etc/openshell/"});
+    assert_text(added_mounts(), "/run/openshell /opt/openshell /etc/openshell " LAYOUT_INIT);
+    assert_text(in_spec("mounts/1/source"), "'@/state/guest'");
+    assert_text(in_spec("mounts/4/source"), "'/lib/idshim-init'");
+}
+
+TEST(the_operator_s_supervisor_gets_room_of_its_own)
+{
+    rewrite((struct container){MOUNTS(BIND("tls", "/etc/openshell/tls",
+                                           "'ro'") "," MOUNT("tmpfs", "/run/netns", "'mode=777'")),
+                               SUPERVISOR, "tls/"});
+    assert_text(added_mounts(),
+                "/run/openshell:rw " LAYOUT_RECORD " " LAYOUT_ORDERS " /opt/openshell "
+                "/run/netns:rw /etc/openshell " LAYOUT_INIT " " LAYOUT_BIN
+                "/boss /etc/openshell/tls");
+    assert_text(in_spec("idshim/pins/0/target"), "'/etc/openshell/tls'");
+    assert_non_null(in_spec("hooks/createRuntime/0"));
+}
+
+TEST(the_operator_s_supervisor_must_be_a_static_program)
+{
+    plan((struct container){NULL, SUPERVISOR});
+    make_program("boss", PT_INTERP, 0);
+    assert_outcome(launch_rewrite(&launch, &errors), "config-invalid: dynamic");
+    make_program("boss", PT_INTERP, sizeof(ElfW(Ehdr)) + sizeof(ElfW(Phdr)));
+    assert_outcome(launch_rewrite(&launch, &errors), "config-invalid: cut short");
+    make_file("boss", repeat("script\n", 100));
+    assert_outcome(launch_rewrite(&launch, &errors), "config-invalid: no ELF");
+    assert_int_equal(unlink("boss"), 0);
+    assert_outcome(launch_rewrite(&launch, &errors), "config-invalid: does not exist");
+}
+
+TEST(storage_brings_the_hook_last_and_with_a_set_environment)
+{
+    static const enum origin_kind origins[] = {ORIGIN_UNPROVEN, ORIGIN_OWN_VOLUME, ORIGIN_IMAGE};
+    setenv("HOME", "/home", 1);
+    unsetenv("XDG_RUNTIME_DIR");
+    FOR_EACH (origin, origins) {
+        plan((struct container){
+            "'hooks':{'createRuntime':[{}]}," MOUNTS(BIND("@", "/m", "")), FIXED, NULL, {*origin}});
+        config.path = "/c";
+        launch.forget = "/note";
+        assert_outcome(launch_rewrite(&launch, &errors), NULL);
+        assert_text(in_spec("hooks/createRuntime/1"),
+                    "{'path':'/lib/idshim-hook','args':['idshim-hook','--idshim-config=/c',"
+                    "'createRuntime'],'env':['LC_ALL=C','HOME=/home']}");
+        assert_text(in_spec("hooks/poststop/0/args"), "['idshim','" LAUNCH_FORGET "','/note']");
+    }
+}
+
+TEST(a_missing_program_or_a_rival_key_refuses_the_launch)
+{
+    static const char *const rows[][3] = {
+        {"idshim-init", NULL, "config-invalid: idshim-init"},
+        {"idshim-hook", MOUNTS(BIND("@", "/m", "")), "config-invalid: idshim-hook"},
+        {NULL, "'Hooks':{}," MOUNTS(BIND("@", "/m", "")), "bundle-invalid"},
+    };
+    FOR_EACH (row, rows) {
+        plan((struct container){(*row)[1], FIXED});
+        missing_program = (*row)[0];
+        assert_outcome(launch_rewrite(&launch, &errors), (*row)[2]);
+    }
+}
+
+TEST(a_commit_stores_the_record_the_orders_and_the_spec)
+{
+    struct orders orders;
+    struct bytes text;
+    rewrite((struct container){"'process':{'capabilities':{'bounding':['CAP_KILL','CAP_CHOWN']}}",
+                               USER_NAMESPACES});
+    assert_outcome(launch_commit(&launch, &errors), NULL);
+    assert_text(content_of("state/config.json"), json_write(subject.spec.json).data);
+    assert_int_equal(mode_of("state/config.json"), 0600);
+    assert_holds(content_of("state/guest/identity.json"), "'uid':54321");
+
+    assert_int_equal(file_read("state/guest/orders", &text), 0);
+    assert_true(orders_parse(text, &orders) && orders.allow_user_namespaces);
+    assert_text(pair(orders.agent.uid, orders.agent.gid), AGENT);
+    assert_int_equal(orders.lent_capabilities, 1 << 6 | 1 << 7 | 1 << 8);
+    assert_text(written(json_new_strings(&orders.variables)), "[" PROTECTED "]");
+}
+
+TEST(a_failed_commit_keeps_only_a_record_that_was_there_before)
+{
+    static const bool remembered[] = {false, true};
+    FOR_EACH (row, remembered) {
+        rewrite((struct container){.tree = "state/config.json/ state/guest/identity.json"});
+        subject.remembered = *row;
+        assert_outcome(launch_commit(&launch, &errors), "record-invalid: cannot write");
+        assert_text(content_of("state/guest/identity.json"), *row ? "" : NULL);
+    }
+}
+
+#define WORKSPACE "rootfs/sandbox=" AGENT
+
+TEST(only_the_workspace_and_new_folders_change_hands)
+{
+    static const struct {
+        struct container container;
+        const char *chowned, *path;
+        int mode;
+    } rows[] = {
+        {{0}, WORKSPACE, "rootfs/sandbox", 0755},
+        {{.tree = "rootfs/sandbox/keep/ rootfs/sandbox/:550"}, WORKSPACE, "rootfs/sandbox", 0750},
+        {{CWD("/a/b"), .tree = "rootfs/a/"}, WORKSPACE " rootfs/a/b=0:0", "rootfs/a/b", 0755},
+        {{CWD("/sandbox/a")}, WORKSPACE, "rootfs/sandbox/a", -1},
+        {{CWD("/t/a") "," MOUNTS(TMPFS("/t"))}, WORKSPACE, "rootfs/t", -1},
+        {{.tree = "rootfs/opt/openshell/:777"}, WORKSPACE, "rootfs/opt/openshell", 0755},
+        {{MOUNTS(BIND("v", "/sandbox", "")), NULL, "v/", {ORIGIN_OWN_VOLUME}},
+         "v=" AGENT,
+         "v",
+         0755},
+        {{MOUNTS(BIND("v", "/sandbox", "")), FIXED, "v/:555"}, "", "v", 0555},
+    };
+    FOR_EACH (row, rows) {
+        rewrite(row->container);
+        assert_outcome(launch_commit(&launch, &errors), NULL);
+        assert_text(joined(chowned), row->chowned);
+        assert_int_equal(mode_of(row->path), row->mode);
+    }
+}
+
+TEST(a_link_that_appears_after_the_verdict_is_not_followed)
+{
+    static const struct {
+        struct container container;
+        const char *link;
+    } rows[] = {
+        {{0}, "rootfs/sandbox>@/host"},
+        {{CWD("/a/b")}, "rootfs/a>@/host"},
+        {{0}, "rootfs/opt/openshell>@/host"},
+        {{MOUNTS(BIND("v", "/sandbox", "")), .origin = {ORIGIN_OWN_VOLUME}}, "v>@/host"},
+    };
+    FOR_EACH (row, rows) {
+        rewrite(row->container);
+        make_tree(text_format("host/:700 %s", row->link));
+        assert_outcome(launch_commit(&launch, &errors), "path-reserved: cannot prepare");
+        assert_null(strstr(joined(chowned), "host"));
+        assert_int_equal(mode_of("host"), 0700);
+        assert_int_equal(mode_of("state"), -1);
+    }
+}
+
+static struct command command;
+static struct json *process;
+
+static int enter(const char *line, const char *file)
+{
+    rewrite((struct container){
+        "'annotations':{'io.idshim.image-user':'" AGENT "'},"
+        "'process':{'user':{'uid':1,'gid':2},'capabilities':{'bounding':['a']}}"});
+    assert_outcome(launch_commit(&launch, &errors), NULL);
+    struct note note = launch_note(&launch);
+    note.spec = "config.json";
+    if (file)
+        make_file("p", patched("{'args':['sh'],'user':{'uid':54321,'gid':54322}}", file));
+    else if (strstr(line, "lost"))
+        record_remove(note.state_directory);
+
+    struct bytes text;
+    assert_outcome(command_parse(words_of(line), &command, &errors), NULL);
+    if (exec_rewrite(&command, &note, &text, &errors) < 0)
+        return -1;
+    process = parsed(text.data);
+    return 0;
+}
+
+TEST(an_exec_enters_through_the_drop_whatever_it_asks_for)
+{
+    assert_outcome(
+        enter("exec -p p c",
+              "'env':['HOME=/','LD_A=1'],'noNewPrivileges':false,"
+              "'user':{'additionalGids':[0]},'capabilities':{'bounding':['CAP_SYS_ADMIN']}"),
+        NULL);
+    assert_text(written(member(process, "args")), "['" LAYOUT_INIT "','exec','--cwd=/','--','sh']");
+    assert_text(written(member(process, "user")), "{'uid':0,'gid':0}");
+    assert_text(written(member(process, "capabilities/bounding")), "['a'," INIT_NEEDS "]");
+    assert_text(written(member(process, "env")), "['IDSHIM_AGENT_LD_A=1'," PROTECTED "]");
+    assert_text(written(member(process, "noNewPrivileges")), "true");
+}
+
+TEST(an_exec_s_flags_move_into_its_process)
+{
+    assert_outcome(
+        enter("exec -t -d --cwd /w -e LD_A=1 -u 1 -g 0 -c CAP_SYS_ADMIN --no-new-privs=false "
+              "--apparmor a --process-label l c -- ls -l",
+              NULL),
+        NULL);
+    assert_text(joined(command_spell(&command)), "exec --tty --detach c");
+    assert_text(written(member(process, "args")),
+                "['" LAYOUT_INIT "','exec','--cwd=/w','--','ls','-l']");
+    assert_text(written(member(process, "env/0")), "'IDSHIM_AGENT_LD_A=1'");
+    assert_holds(written(process), "'apparmorProfile':'a','selinuxLabel':'l'");
+    assert_true(json_boolean(member(process, "terminal")));
+}
+
+TEST(an_exec_that_asks_for_someone_else_is_told_so)
+{
+    assert_outcome(enter("exec -u 0:0 c sh", NULL), NULL);
+    assert_holds(written(member(process, "args/3")),
+                 "--notice=idshim: user-override: exec asked for 0:0");
+    assert_outcome(enter("exec -p p c", "'user':{'uid':9}"), NULL);
+    assert_holds(written(member(process, "args/3")), "asked for 9:54322");
+}
+
+TEST(an_exec_in_doubt_is_refused)
+{
+    static const char *const rows[][3] = {
+        {"exec c", NULL, "usage"},
+        {"exec lost sh", NULL, "record-invalid"},
+        {"exec -p absent c", NULL, "bundle-invalid"},
+        {"exec -p p c", "'User':{}", "bundle-invalid"},
+        {"exec -p p c", "'env':[1]", "bundle-invalid"},
+        {"exec -p p c", "'cwd':'/a/../run/openshell'", "path-reserved"},
+        {"exec --cwd /proc/self/fd/7 c sh", NULL, "path-reserved"},
+    };
+    FOR_EACH (row, rows)
+        assert_outcome(enter((*row)[0], (*row)[1]), (*row)[2]);
+}

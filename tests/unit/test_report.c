@@ -1,0 +1,176 @@
+/* report/: refusals, events and the probe. */
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+
+#include "container.h"
+#include "report/event.h"
+#include "report/probe.h"
+#include "report/refusal.h"
+
+TEST(a_path_cannot_make_an_engine_replace_the_refusal)
+{
+    static const char *const phrases[] = {
+        "Permission denied", "operation not permitted", "no such file or directory",
+        "not found",         "is a directory",          "not a directory",
+    };
+    FOR_EACH (phrase, phrases) {
+        errors_add(&errors, ERROR_USAGE, "/%s/%s; advice", *phrase, *phrase);
+        assert_null(strcasestr(refusal_text(&errors), *phrase));
+        assert_true(text_ends_with(refusal_text(&errors), "; advice"));
+    }
+}
+
+TEST(a_refusal_is_appended_to_the_engine_s_log_in_its_format)
+{
+    refusal_log("log", "json", "a\n\"b");
+    refusal_log("file:log", NULL, "c");
+    assert_text(content_of("log"), "{'level':'error','msg':'a\\n\\'b'}\nc\n");
+
+    make_tree("fifo|");
+    refusal_log("fifo", NULL, "nobody reads this");
+    refusal_log(NULL, NULL, "d");
+    refusal_log("journald:", NULL, "d");
+    refusal_log("syslog:", NULL, "d");
+    assert_true(mode_of("journald:") < 0 && mode_of("syslog:") < 0);
+}
+
+static void judge(const char *spec)
+{
+    container_judge((struct container){spec, "'audit_log':'@/log/events'"});
+}
+
+static const char *in_event(size_t index, const char *path)
+{
+    struct strings lines = strings_split(content_of("log/events"), '\n');
+    assert_true(index < lines.count);
+    return written(member(parsed(lines.items[index]), path));
+}
+
+TEST(a_start_is_one_ocsf_line_in_a_private_file)
+{
+    static const char *const fields[][2] = {
+        {"class_uid", "5019"},
+        {"category_uid", "5"},
+        {"activity_id", "1"},
+        {"type_uid", "501901"},
+        {"metadata/version", "'1.8.0'"},
+        {"metadata/product/name", "'idshim'"},
+        {"device/container", "{'uid':'c','name':'a\\n','image':{'uid':'sha256:1','name':'tag'}}"},
+        {"unmapped/outcome", "'started'"},
+        {"unmapped/identity/uid", "54321"},
+        {"unmapped/violations", NULL},
+    };
+    judge(NULL);
+    subject.facts.name = "a\n";
+    subject.facts.image_name = "tag";
+    subject.identity.image_id = "sha256:1";
+    event_append(&subject, &errors);
+    for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+        assert_text(in_event(0, fields[i][0]), fields[i][1]);
+    assert_int_equal(strlen(in_event(0, "time")), strlen("1700000000000"));
+    assert_int_equal(mode_of("log"), 0700);
+    assert_int_equal(mode_of("log/events"), 0600);
+}
+
+TEST(refusals_and_findings_carry_their_violations)
+{
+    judge("'process':{'user':null}");
+    event_append(&subject, &errors);
+    subject.findings = errors;
+    event_append(&subject, &(struct errors){0});
+    assert_text(in_event(0, "unmapped/outcome"), "'refused'");
+    assert_text(in_event(0, "unmapped/identity"), NULL);
+    assert_text(in_event(1, "unmapped/outcome"), "'audited'");
+    assert_text(in_event(0, "unmapped/violations/0/code"), "'user-root'");
+    assert_text(in_event(1, "unmapped/violations/0/code"), "'user-root'");
+}
+
+TEST(a_log_that_is_locked_or_stuck_stops_nothing)
+{
+    judge(NULL);
+    make_tree("log/events fifo|");
+    AUTO_CLOSE int holder = file_open("log/events");
+    assert_int_equal(flock(holder, LOCK_EX), 0);
+    event_append(&subject, &errors);
+    config.audit_log = "fifo";
+    event_append(&subject, &errors);
+    assert_text(in_event(0, "unmapped/outcome"), "'started'");
+}
+
+TEST(a_line_that_does_not_fit_is_taken_back)
+{
+    struct rlimit before;
+    judge(NULL);
+    make_file("log/events", "{}\n");
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){20, before.rlim_max}), 0);
+    event_append(&subject, &errors);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_text(content_of("log/events"), "{}\n");
+}
+
+TEST(only_a_new_container_that_would_be_judged_is_a_probe)
+{
+    judge(NULL);
+    assert_false(probe_requested(&subject));
+    judge("'process':{'args':['" PROBE_ENTRY_POINT "']}");
+    assert_true(probe_requested(&subject));
+    subject.treatment = TREATMENT_EXEMPT;
+    assert_false(probe_requested(&subject));
+    subject.treatment = TREATMENT_AUDITED;
+    assert_true(probe_requested(&subject));
+    subject.remembered = true;
+    assert_false(probe_requested(&subject));
+}
+
+TEST(a_probe_s_report_survives_an_engine_s_quoting)
+{
+    judge(CWD("/opt"));
+    struct json *report = probe_report(&subject, &errors);
+    assert_text(written(member(report, "identity/gid")), "54322");
+    assert_text(written(member(report, "violations/0/code")), "'path-reserved'");
+    const char *output = text_format("Error: \"%s\": unknown", probe_encode(report));
+    assert_string_equal(written(probe_decode(output)), written(report));
+    assert_null(probe_decode("Error: no report"));
+    assert_null(probe_decode(PROBE_MARK "7b7"));
+}
+
+static const char *runtime_line;
+
+int __real_open(const char *path, int flags, mode_t mode);
+int __real_file_read(const char *path, struct bytes *content);
+
+/* Process 0, which cannot exist, plays the runtime. */
+int __wrap_open(const char *path, int flags, mode_t mode)
+{
+    return __real_open(text_equal(path, "/proc/0/fd/2") ? "stderr" : path, flags, mode);
+}
+
+int __wrap_file_read(const char *path, struct bytes *content)
+{
+    if (!text_equal(path, "/proc/0/cmdline"))
+        return __real_file_read(path, content);
+    *content = with_nuls(runtime_line);
+    return 0;
+}
+
+TEST(a_hook_s_refusal_goes_to_the_runtime_s_stderr_and_its_own_log)
+{
+    static const char *const rows[][3] = {
+        {"crun --log @/log --log-format json create c ", "", "{'level':'error','msg':'a'}\n"},
+        {"crun --log @/log --log-format json create c ", "x", "x{'level':'error','msg':'a'}\n"},
+        {"crun --log @/link --log-format json create c ", "", ""},
+        {"crun --log log --log-format json create c ", "", ""},
+        {"crun --log @/log create c ", "", ""},
+        {"", "", ""},
+    };
+    FOR_EACH (row, rows) {
+        make_tree("stderr link>log");
+        make_file("log", (*row)[1]);
+        runtime_line = (*row)[0];
+        refusal_send_through(0, "a");
+        assert_text(content_of("stderr"), "a\n");
+        assert_text(content_of("log"), (*row)[2]);
+    }
+}
