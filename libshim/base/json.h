@@ -75,7 +75,7 @@ struct bytes json_bytes(struct json *value);
 
 struct json *json_new_object(void);
 struct json *json_new_array(void);
-/* NULL gives null. */
+/* NULL gives null. Bytes that are not UTF-8 give U+FFFD. */
 struct json *json_new_string(const char *text);
 struct json *json_new_number(uint64_t number);
 struct json *json_new_boolean(bool truth);

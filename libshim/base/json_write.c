@@ -3,6 +3,10 @@
 #include "base/json_node.h"
 #include "base/mem.h"
 
+enum {
+    REPLACEMENT = 0xfffd
+};
+
 /* Text is produced twice: first with no `data`, to learn its size. */
 struct output {
     char *data;
@@ -17,20 +21,45 @@ static void put(struct output *output, const char *text, size_t length)
     output->size += length;
 }
 
+/* Takes one character of UTF-8. What is ill-formed gives REPLACEMENT. */
+static uint32_t take_character(const char **text)
+{
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    unsigned char lead = (unsigned char)*(*text)++;
+    if (lead < 0x80)
+        return lead;
+
+    int following = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+    uint32_t character = lead & (0x3fU >> following);
+    for (int i = 0; i < following; i++) {
+        if ((**text & 0xc0) != 0x80)
+            return REPLACEMENT;
+        character = character << 6 | (*(*text)++ & 0x3f);
+    }
+    bool surrogate = character >= 0xd800 && character <= 0xdfff;
+    bool valid =
+        following > 0 && lead < 0xf8 && character >= least[following] && character <= 0x10ffff;
+    return valid && !surrogate ? character : REPLACEMENT;
+}
+
 static void put_quoted(struct output *output, const char *text)
 {
     static const char hex[] = "0123456789abcdef";
     put(output, "\"", 1);
-    for (; *text; text++) {
-        unsigned char byte = (unsigned char)*text;
-        if (byte == '"' || byte == '\\')
-            put(output, (const char[]){'\\', *text}, 2);
-        else if (byte == '\n')
+    while (*text) {
+        const char *start = text;
+        uint32_t character = take_character(&text);
+        if (character == '"' || character == '\\')
+            put(output, (const char[]){'\\', *start}, 2);
+        else if (character == '\n')
             put(output, "\\n", 2);
-        else if (byte < ' ' || byte == 0x7f)
-            put(output, (const char[]){'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]}, 6);
+        else if (character < ' ' || (character >= 0x7f && character < 0xa0))
+            put(output,
+                (const char[]){'\\', 'u', '0', '0', hex[character >> 4], hex[character & 15]}, 6);
+        else if (character == REPLACEMENT)
+            put(output, "\\ufffd", 6);
         else
-            put(output, text, 1);
+            put(output, start, (size_t)(text - start));
     }
     put(output, "\"", 1);
 }
@@ -95,20 +124,6 @@ struct bytes json_write(struct json *value)
 struct bytes json_write_pretty(struct json *value)
 {
     return write_document(value, true);
-}
-
-/* Takes one character of UTF-8. A broken one gives the replacement character. */
-static uint32_t take_character(const char **text)
-{
-    unsigned char lead = (unsigned char)*(*text)++;
-    int following = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
-    uint32_t character = following ? lead & (0x3fU >> following) : lead;
-    for (; following > 0 && (**text & 0xc0) == 0x80; following--)
-        character = character << 6 | (*(*text)++ & 0x3f);
-    return following > 0 || (lead >= 0x80 && character < 0x80) || (lead & 0xc0) == 0x80 ||
-                   character > 0x10ffff
-               ? 0xfffd
-               : character;
 }
 
 const char *json_write_ascii(struct json *value)
