@@ -160,3 +160,9 @@ teardown() {
 	assert_refused host-access
 	assert_refused path-reserved
 }
+
+@test "of two grants that fit, the longer path wins" {
+	configure_grants "$(grant_of path "$BATS_TEST_TMPDIR" rw '"any"' 1500:1500)" "$(grant_of path "$OUTSIDE" rw)"
+	run_spec 'cat /data/file' 'bind("/data")'
+	assert_output outside
+}

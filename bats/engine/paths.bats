@@ -39,11 +39,20 @@ teardown() {
 	assert_refused path-reserved 'working directory /proc/self/fd/7'
 }
 
-@test "a link in an image's volume leads no other volume onto a root, and the refusal is seen" {
+@test "a link in an image's volume leads no other mount onto a root" {
 	make_image nested -c 'USER app' -c 'VOLUME /data' \
 		--prepare 'mkdir -p data opt/openshell; ln -s /opt/openshell data/link'
 	run_image nested 'echo agent ran' --tmpfs /data/link
-	assert_refused path-reserved 'landed on /opt/openshell'
+	assert_refused path-reserved 'reserved root /opt/openshell'
+	refute_contains 'agent ran'
+}
+
+@test "a link in a bind is caught where the mount lands, and the hook's refusal reaches the terminal" {
+	make_image target -c 'USER app' --prepare 'mkdir -p run/openshell'
+	ln -s /run/openshell "$OUTSIDE/link"
+	grant path "$OUTSIDE" rw
+	run_image target 'echo agent ran' -v "$OUTSIDE:/data" --tmpfs /data/link
+	assert_refused path-reserved 'landed on /run/openshell'
 	refute_contains 'agent ran'
 }
 

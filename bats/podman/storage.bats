@@ -37,7 +37,8 @@ teardown() {
 	mkdir "$OUTSIDE"/{upper,work}
 	run_image app true -v "$OUTSIDE:/a:O" -v cache:/b:O --mount type=image,src=app,dst=/c,rw=true \
 		-v "$OUTSIDE:/d:O,upperdir=$OUTSIDE/upper,workdir=$OUTSIDE/work"
-	assert_each_refused mount-forbidden "overlay of $OUTSIDE at /a" 'at /b' 'at /c' 'at /d'
+	assert_each_refused mount-forbidden "overlay of $OUTSIDE at /a" 'at /b' 'at /c' 'at /d' \
+		'{"volume":"cache","access":"ro"' 'rw=true'
 }
 
 @test "an overlay's printed grant is read-only, works, and allows no upper folder of the creator's" {
@@ -51,6 +52,14 @@ teardown() {
 	mkdir "$BATS_TEST_TMPDIR"/{upper,work}
 	run_image app true -v "$OUTSIDE:/data:O,upperdir=$BATS_TEST_TMPDIR/upper,workdir=$BATS_TEST_TMPDIR/work"
 	assert_refused mount-forbidden 'at /data'
+}
+
+@test "a volume's grant covers an overlay of it, unless other storage backs the volume" {
+	engine volume create -o type=none -o o=bind -o "device=$OUTSIDE" backed
+	configure_grants "$(grant_of volume cache ro)" "$(grant_of volume backed ro)"
+	run_image app true -v cache:/a:O -v backed:/b:O
+	assert_refused mount-forbidden 'at /b'
+	refute_contains 'at /a'
 }
 
 @test "an older volume with an anonymous one's name is refused" {
@@ -99,11 +108,11 @@ teardown() {
 	local node=$BATS_TEST_TMPDIR/gpu0
 	make_node "$node" 660
 	mkdir -p /etc/cdi
-	jq -n --arg node "$node" '{cdiVersion: "0.3.0", kind: "vendor.example/gpu", devices: [{name: "0", containerEdits: {
+	jq -n --arg node "$node" '{cdiVersion: "0.3.0", kind: "vendor.example/gpu", devices: [{name: "all", containerEdits: {
 		deviceNodes: [{path: $node}],
 		mounts: [{hostPath: env.OUTSIDE, containerPath: "/driver", options: ["ro", "nosuid", "bind"]}]}}]}' \
 		>/etc/cdi/mock.json
-	run_image app "cat /driver/file $node" --name gpu --device vendor.example/gpu=0
+	run_image app "cat /driver/file $node" --name gpu --device vendor.example/gpu=all
 	assert_refused mount-forbidden 'at /driver'
 	assert_refused host-access "$node"
 	paste_grants
