@@ -31,6 +31,8 @@ read_launch() {
 	mapfile -d '' orders <"$state/guest/orders" || return
 	LAUNCH+="${orders[*]} $(<"$state/guest/identity.json") $(<"$state/config.json") $(<"$LAB/root/.idshim-$ID")"
 	LAUNCH=${LAUNCH//"$state"/STATE}
+	# A retry is a restart if the record was written.
+	LAUNCH=${LAUNCH/'"first_start":false'/'"first_start":true'}
 }
 
 # Compares with the first, clean run. Either the runtime got just the same, or it got nothing.
@@ -210,9 +212,13 @@ hold_container() {
 	"$1" run --bundle "$BUNDLE" "$ID" </dev/null &>"$LAB/held" 3>&- &
 	HELD=$!
 	wait_for test -e "$LAB/state" || fail "$(<"$LAB/held")"
+	# A hook that refuses takes the record back, and the next run would then fail for that alone.
+	SEALED=$(jq -r .bundle "$LAB/state")
+	mount --bind -o ro "$SEALED" "$SEALED"
 }
 
 release_container() {
+	[[ ! ${SEALED-} ]] || umount "$SEALED"
 	[[ ! -e $LAB/state ]] || echo >"$LAB/gate"
 	wait "$HELD" || true
 }
