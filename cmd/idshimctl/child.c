@@ -111,7 +111,9 @@ const char *child_complaint(const struct reply *reply)
     /* After the path of a runtime that is named idshim, an engine puts a colon too. */
     while (text_after(line, "idshim: idshim: "))
         line = text_after(line, "idshim: ");
-    return text_format("%.*s", COMPLAINT_LIMIT, line);
+    /* runc quotes what a hook printed. */
+    const char *end = text_after(line, "idshim: ") ? strstr(line, "\\n") : NULL;
+    return text_format("%.*s", COMPLAINT_LIMIT, end ? text_copy(line, (size_t)(end - line)) : line);
 }
 
 const char *child_first_line(const struct reply *reply)

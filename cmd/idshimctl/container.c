@@ -1,12 +1,9 @@
 #include "container.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "identity/record.h"
 
 /* Keeps the command line and the answer well within their limits. */
 enum {
@@ -106,46 +103,4 @@ const char *container_remove(const struct client *client, const char *word)
     if (reply.ok || failed_on_absence(&reply))
         return NULL;
     return client_failure(client, text_format("remove the container %s", word), &reply);
-}
-
-static enum standing standing_without_record(const struct container *container,
-                                             const struct config *config)
-{
-    if (!container->under_idshim)
-        return STANDING_FOREIGN;
-    return container->created > 0 && container->created < config->enforce_since ? STANDING_LEGACY
-                                                                                : STANDING_PENDING;
-}
-
-const char *container_read(const struct container *container, const struct config *config,
-                           struct dossier *dossier)
-{
-    *dossier = (struct dossier){0};
-    /* Or a record that is merely out of reach would pass for an absent or a damaged one. */
-    if (access(container->directory, X_OK) < 0)
-        return text_format("cannot read %s: %s; run idshimctl on the engine's host, as the user "
-                           "that the engine runs as",
-                           container->directory, text_errno(errno));
-
-    const char *directory = path_join(container->directory, "idshim");
-    enum record_presence presence = record_find(directory);
-    if (presence == RECORD_ABSENT)
-        dossier->standing = standing_without_record(container, config);
-    else if (presence == RECORD_LEGACY)
-        dossier->standing = STANDING_LEGACY;
-    else if (record_load(directory, &dossier->identity, &dossier->damage) < 0)
-        dossier->standing = STANDING_DAMAGED;
-    else
-        dossier->standing = STANDING_MANAGED;
-    return NULL;
-}
-
-const char *standing_name(enum standing standing)
-{
-    static const char *const names[] = {
-        [STANDING_FOREIGN] = "foreign", [STANDING_PENDING] = "pending",
-        [STANDING_MANAGED] = "managed", [STANDING_LEGACY] = "legacy",
-        [STANDING_DAMAGED] = "damaged",
-    };
-    return names[standing];
 }

@@ -1,12 +1,10 @@
 /*
- * An engine's containers, and what idshim keeps for them. A function that returns text returns
+ * An engine's containers. A function that returns text returns
  * "what is wrong; what to do", or NULL for success.
  */
 #pragma once
 
 #include "client.h"
-#include "config/config.h"
-#include "identity/identity.h"
 
 struct container {
     struct json *json; /* all that the engine says of it */
@@ -33,22 +31,3 @@ const char *container_list(const struct client *client, struct containers *conta
 
 /* Removes a container with its anonymous volumes, running or not. One that is gone is fine. */
 const char *container_remove(const struct client *client, const char *word);
-
-enum standing {
-    STANDING_FOREIGN, /* idshim has nothing to do with it */
-    STANDING_PENDING, /* under idshim, but never started, or refused each time */
-    STANDING_MANAGED,
-    STANDING_LEGACY,
-    STANDING_DAMAGED,
-};
-
-struct dossier {
-    enum standing standing;
-    struct identity identity; /* if managed */
-    struct errors damage;     /* if damaged */
-};
-
-const char *container_read(const struct container *container, const struct config *config,
-                           struct dossier *dossier);
-
-const char *standing_name(enum standing standing);

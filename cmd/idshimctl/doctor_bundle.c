@@ -104,7 +104,7 @@ static void check_mapping(struct exam *exam, const char *path, enum health if_ab
     const char *place = path ? text_format(" on %s", path) : "";
     if (!problem)
         doctor_say(exam, "idmap", HEALTH_OK, "ID-mapped mounts work%s", place);
-    else if (strstr(problem, "is not ID-mapped"))
+    else if (text_after(problem, "idshim: mount-forbidden: ") && strstr(problem, "ID-map"))
         doctor_say(exam, "idmap", if_absent,
                    "%s ignores ID-mapped mounts, which only a grant with an \"owner\" needs; for "
                    "that, set \"runtime\" to crun, or to runc 1.2 or later",

@@ -1,8 +1,8 @@
 /* Nothing may be pulled, so the image is made here: it holds the static idshim-init alone. */
 #include "base/host.h"
 #include "base/path.h"
-#include "container.h"
 #include "doctor.h"
+#include "dossier.h"
 
 static const char *import_image(const struct client *client, const char *image)
 {
@@ -47,7 +47,8 @@ static void report_treatment(struct exam *exam, const struct client *client, con
     struct dossier dossier;
     const char *problem = container_find(client, name, &container);
     if (!problem)
-        problem = container.id ? container_read(&container, &exam->config, &dossier) : "it is gone";
+        problem =
+            container.id ? dossier_read(client, &container, &exam->config, &dossier) : "it is gone";
     if (problem)
         doctor_say(exam, check, HEALTH_WARN, "a container ran, but its record is unknown: %s",
                    problem);

@@ -88,13 +88,15 @@ static struct survey take_survey(const char *name)
 static bool check_registration(struct exam *exam, const struct survey *survey)
 {
     const char *name = survey->name, *ours = host_sibling("idshim");
-    const char *program = host_find_program(survey->program);
+    /* A bare name is looked up by the engine, so only a start can show what it leads to. */
+    const char *program = survey->program[0] == '/' ? survey->program : NULL;
+    bool runs = !program || access(program, X_OK) == 0;
     struct strings told = podman_conf_get(PODMAN_JSON_RUNTIMES, NULL).values;
-    if (!program)
+    if (!runs)
         doctor_say(exam, name, HEALTH_FAIL,
                    "idshim is registered as %s, which cannot be run; run idshimctl setup %s",
-                   survey->program, name);
-    else if (ours && !text_equal(path_real(program), ours))
+                   program, name);
+    else if (program && ours && !text_equal(path_real(program), ours))
         doctor_say(exam, name, HEALTH_WARN,
                    "idshim is registered as %s, which is not this installation's; run idshimctl "
                    "setup %s",
@@ -106,7 +108,7 @@ static bool check_registration(struct exam *exam, const struct survey *survey)
     else
         doctor_say(exam, name, HEALTH_OK, "idshim is %s",
                    survey->as_default ? "the default runtime" : "registered, for --runtime idshim");
-    return program != NULL;
+    return runs;
 }
 
 static void check_hook(struct exam *exam, const struct survey *survey)

@@ -1,6 +1,6 @@
 /* idshimctl inspect: a container's record. */
 #include "commands.h"
-#include "container.h"
+#include "dossier.h"
 #include "identity/record.h"
 
 static void print_record(const struct container *container, const struct identity *identity)
@@ -44,10 +44,10 @@ enum status command_inspect(const struct options *options)
     struct config config;
     struct dossier dossier;
     config_load(options->choice, &config, &(struct errors){0});
-    if ((problem = container_read(&container, &config, &dossier)))
+    if ((problem = dossier_read(&client, &container, &config, &dossier)))
         return complain(STATUS_ERROR, "%s", problem);
     if (dossier.standing == STANDING_DAMAGED)
-        return complain_of(&dossier.damage);
+        return complain(STATUS_ERROR, "record-invalid: %s", dossier.damage);
     if (dossier.standing != STANDING_MANAGED)
         return complain(STATUS_REFUSED, "%s has no record: %s", container.name,
                         explain_absence(&container, dossier.standing));

@@ -1,6 +1,6 @@
 /* idshimctl list: the containers that use idshim. */
 #include "commands.h"
-#include "container.h"
+#include "dossier.h"
 #include "identity/record.h"
 
 static const enum tone tones[] = {
@@ -57,7 +57,7 @@ enum status command_list(const struct options *options)
     for (size_t i = 0; i < containers.count; i++) {
         const struct container *container = &containers.items[i];
         struct dossier dossier;
-        problem = container_read(container, &config, &dossier);
+        problem = dossier_read(&client, container, &config, &dossier);
         if (problem && !is_gone(&client, container))
             return complain(STATUS_ERROR, "%s", problem);
         if (problem || dossier.standing == STANDING_FOREIGN)

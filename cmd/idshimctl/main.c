@@ -6,6 +6,7 @@
 
 #include "base/mem.h"
 #include "commands.h"
+#include "dossier.h"
 #include "help.h"
 
 struct command {
@@ -140,9 +141,18 @@ static enum status run(int argc, char **argv)
     return command->run(&call.options);
 }
 
+static enum status print_dossier(const char *directory)
+{
+    struct json *json = dossier_describe(directory);
+    if (json)
+        output_json(json);
+    return json ? STATUS_FINE : STATUS_ERROR;
+}
+
 int main(int argc, char **argv)
 {
-    enum status status = run(argc, argv);
+    bool internal = argc == 3 && text_equal(argv[1], DOSSIER_PRINT);
+    enum status status = internal ? print_dossier(argv[2]) : run(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = complain(STATUS_ERROR, "cannot write the output: %s", text_errno(errno));
     return (int)status;

@@ -7,7 +7,6 @@
 #define PODMAN_IDSHIM "engine.runtimes.idshim"
 #define PODMAN_JSON_RUNTIMES "engine.runtime_supports_json"
 #define PODMAN_HOOK_DIRECTORIES "engine.hooks_dir"
-#define PODMAN_ANNOTATIONS "containers.annotations"
 
 /* Of hook files with one name, Podman uses that in the last directory. */
 #define PODMAN_HOOK_NAME "idshim.json"

@@ -8,11 +8,9 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/path.h"
+#include "dossier.h"
 #include "podman_conf.h"
 #include "setup.h"
-
-/* Without it, crun throws a hook's refusal away. */
-#define SHOW_REFUSALS "run.oci.hooks.stderr=/dev/stderr"
 
 static const char *format_now(void)
 {
@@ -42,7 +40,7 @@ static const char *take_census(const struct config *config, struct census *censu
     for (size_t i = 0; i < containers.count; i++) {
         const struct container *container = &containers.items[i];
         struct dossier dossier;
-        if ((problem = container_read(container, config, &dossier)))
+        if ((problem = dossier_read(&client, container, config, &dossier)))
             return problem;
         census->affected |=
             dossier.standing == STANDING_FOREIGN && container->created >= config->enforce_since;
@@ -111,8 +109,7 @@ static const char *hook_text(const char *program, const char *config)
 static const char *drop_in_text(const char *drop_in, const char *hook_file)
 {
     return text_format(
-        SETUP_DROP_IN_HEADER "[containers]\n%s\n[engine]\n%s",
-        setup_extend_list(drop_in, PODMAN_ANNOTATIONS, SHOW_REFUSALS),
+        SETUP_DROP_IN_HEADER "[engine]\n%s",
         setup_extend_list(drop_in, PODMAN_HOOK_DIRECTORIES, path_parent(hook_file, 1)));
 }
 
@@ -135,7 +132,7 @@ static enum status add(const struct options *options, const char *drop_in, const
             hook_file, hook_text(program, options->choice.path ? config.path : NULL), plan);
     if (status == STATUS_FINE)
         status = setup_own_file(drop_in, drop_in_text(drop_in, hook_file), plan);
-    strings_add(&plan->notes, "The hook alone is a gate at start: no workspace, no seccomp filter, "
+    strings_add(&plan->notes, "The hook alone is only a gate at start: no workspace, no filter, "
                               "and no say over exec.");
     return status;
 }
