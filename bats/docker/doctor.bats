@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# idshimctl doctor, on Docker hosts broken in each way that it reports. bundle/ctl.bats breaks
+# what needs no engine.
+
+load ../lib/helpers
+load ../lib/ctl
+
+teardown() {
+	cp "$WORK/daemon.json" "$DAEMON_JSON"
+	docker_reloads "$IDSHIM_PATH" "$BUILD/idshim"
+	common_teardown
+}
+
+# Makes the daemon know this program as idshim.
+register() {
+	# shellcheck disable=SC2016 # jq expands it.
+	edit_json "$DAEMON_JSON" '.runtimes.idshim.path = $path' --arg path "$1"
+	docker_reloads "$IDSHIM_PATH" "$1"
+}
+
+@test "doctor starts a container on a sound host, and leaves nothing" {
+	local images
+	images=$(engine images -aq | sort)
+	run ctl doctor --json
+	assert_success
+	assert_check docker ok 'idshim is registered'
+	assert_check 'docker run' ok 'ran as 1000:1000'
+	assert_equal "$(jq -r .unmapped.outcome "$AUDIT_LOG" | head -1)" started
+	assert_equal "$(leftovers)$(engine images -aq | sort)" "$images"
+}
+
+@test "doctor says that audit mode protects nothing" {
+	configure '{"enforcement": "audit"}'
+	run_doctor
+	assert_success
+	assert_check config warn 'only audited'
+	assert_check 'docker run' warn 'ran untouched'
+}
+
+@test "doctor finds a daemon that does not answer" {
+	DOCKER_HOST=unix://$BATS_TEST_TMPDIR/absent.sock run_doctor
+	assert_status 1
+	assert_check docker fail 'does not answer' absent.sock
+}
+
+@test "doctor tells a missing setup from a missing reload" {
+	edit_json "$DAEMON_JSON" 'del(.runtimes.idshim)'
+	docker_reloads "$IDSHIM_PATH" ''
+	run_doctor
+	assert_status 1
+	assert_check docker fail 'run idshimctl setup docker'
+	cp "$WORK/daemon.json" "$DAEMON_JSON"
+	run_doctor
+	assert_status 1
+	assert_check docker fail 'run systemctl reload docker'
+}
+
+@test "doctor finds a registration that leads nowhere, or past idshim" {
+	register "$BATS_TEST_TMPDIR/gone"
+	run_doctor
+	assert_status 1
+	assert_check docker fail 'gone, which cannot be run'
+	register "$RUNTIME"
+	run_doctor
+	assert_status 1
+	assert_check docker warn "not this installation's"
+	assert_check 'docker run' fail 'idshim never saw it'
+}
+
+@test "doctor passes on the refusal of a container that does not start" {
+	configure '{"reserved": ["/data"]}'
+	run_doctor
+	assert_status 1
+	assert_check 'docker run' fail 'idshim: path-reserved'
+	assert_equal "$(leftovers)$(engine images -q 'localhost/idshim-doctor-*')" ''
+}

@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+# idshimctl setup podman, and setup hook.
+
+load ../lib/helpers
+load ../lib/ctl
+
+DROP_INS=/etc/containers/containers.conf.d
+
+setup_file() {
+	make_image app -c 'USER app'
+	make_image ctl-none
+}
+
+teardown() {
+	podman_restore
+}
+
+@test "check needs no setup; setup protects new containers alone; --undo waits for them to go" {
+	podman_unregister
+	run ctl check --engine podman app
+	assert_success
+	engine create --name old ctl-none id -u
+	ctl setup podman --dry-run
+	[[ ! -e $DROP_INS ]]
+
+	ctl setup podman --default
+	run ctl setup podman
+	assert_contains "unchanged  $DROP_INS/idshim.conf"
+	run engine run --name new app env
+	assert_contains IDSHIM_UID=1000
+	run engine start --attach old
+	assert_output 0
+
+	run ctl setup podman --undo
+	assert_status 1
+	assert_contains 'could not start without it: new;'
+	engine rm new
+	ctl setup podman --undo
+	assert_equal "$(ls "$DROP_INS")" idshim.conf.idshim-backup
+}
+
+@test "the drop-in extends the host's list, however that is written, and will not be overridden" {
+	mkdir "$DROP_INS"
+	cat >"$DROP_INS/10-site.conf" <<-'EOF'
+		[containers]
+		env = ["""
+		[engine]
+		runtime_supports_json = ['in a string']"""]
+		[ engine ] # runtime_supports_json = ["in a comment"]
+		"runtime_supports_json" = [
+			'runc', # "not this", ]
+			"a#\"b",
+		]
+	EOF
+	ctl setup podman
+	run grep runtime_supports_json "$DROP_INS/idshim.conf"
+	assert_output 'runtime_supports_json = ["runc", "a#\"b", "idshim"]'
+
+	echo 'engine.runtime_supports_json = ["kata", {append=true}]' >"$DROP_INS/20-more.conf"
+	ctl setup podman
+	run grep runtime_supports_json "$DROP_INS/idshim.conf"
+	assert_output 'runtime_supports_json = ["runc", "a#\"b", "kata", "idshim"]'
+
+	mv "$DROP_INS/20-more.conf" "$DROP_INS/site.conf"
+	run ctl setup podman
+	assert_status 2
+	assert_contains "$DROP_INS/site.conf sets engine.runtime_supports_json"
+	CONTAINERS_CONF=/dev/null run ctl setup podman
+	assert_status 2
+	assert_contains 'reads no drop-in'
+	rm -r "$DROP_INS"
+}
+
+@test "setup hook gates new containers, spares existing ones, and overrides the package's file" {
+	local since
+	mkdir -p /usr/share/containers/oci/hooks.d
+	jq --arg path "$BUILD/idshim-hook" '.hook.path = $path' "$REPO/hooks/idshim.json" \
+		>/usr/share/containers/oci/hooks.d/idshim.json
+	bare_create --name old ctl-none id -u
+	run ctl setup hook
+	assert_success
+	assert_contains 'only a gate at start'
+	since=$(jq -er .enforce_since "$CONFIG")
+	assert_equal "$(jq -r .runtime "$CONFIG")" "$RUNTIME"
+
+	run bare_run --rm ctl-none true
+	assert_refused user-missing
+	run engine start --attach old
+	assert_output 0
+	bare_run --rm --name once --annotation io.idshim.enforce=true --user 1000:1001 --cap-drop ALL \
+		--security-opt no-new-privileges app true
+	assert_equal "$(grep -c '"once"' "$AUDIT_LOG")" 1
+
+	run ctl setup hook --json
+	assert_json '[.files[].action]' '["keep","keep"]'
+	assert_equal "$(jq -r .enforce_since "$CONFIG")" "$since"
+	ctl setup hook --undo
+	run bare_run --rm ctl-none id -u
+	assert_output 0
+}
+
+@test "setup hook neither exempts a container that waits for idshim, nor installs a broken gate" {
+	shim_create --name waiting ctl-none
+	run ctl setup hook
+	assert_status 1
+	assert_contains 'has not yet let start: waiting;'
+	echo '{"grant": []}' >"$CONFIG"
+	run ctl setup hook
+	assert_status 2
+	assert_contains 'idshim: config-invalid'
+	[[ ! -e $DROP_INS ]]
+}
