@@ -3,6 +3,8 @@
 
 load ../lib/helpers
 
+readonly UNIFIED=/sys/fs/cgroup/unified
+
 setup() {
 	common_setup
 	# The user who is not root may be unable to read the checkout.
@@ -11,12 +13,21 @@ setup() {
 	chmod 1777 "$SCRATCH"
 	# The demo must not be swayed by the host's configuration.
 	echo 'not JSON' >"$CONFIG"
+	# The harness hides a hybrid host's second hierarchy. The demo must cope with it alone.
+	[[ -e /sys/fs/cgroup/cgroup.controllers ]] || mount --mkdir -t cgroup2 cgroup2 "$UNIFIED"
+}
+
+teardown() {
+	[[ ! -d $UNIFIED ]] || { umount "$UNIFIED" && rmdir "$UNIFIED"; }
+	rm -rf "$SCRATCH"
+	common_teardown
 }
 
 # Lists the files wherever Podman or idshim might leave one, the cgroups and the mounts.
 # /run holds the changes to /etc, /var/lib and /var/cache.
 host_state() {
-	find /run /dev/shm /var/log /var/lib/containers /sys/fs/cgroup "$WORK/home" | sort
+	find /run /dev/shm /var/log /var/lib/containers /sys/fs/cgroup "$WORK/home" \
+		-path "$UNIFIED" -prune -o -print | sort
 	find /tmp /var/tmp -maxdepth 1 -user idshim-test
 	cat /proc/self/mountinfo
 }
