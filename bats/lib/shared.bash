@@ -13,7 +13,7 @@ agent_credentials() {
 }
 
 # Makes `app`: it declares USER app, who is 1000:1001 and a member of root, wheel and staff.
-make_app_image() {
+make_shared_image() {
 	make_image app -c 'USER app' --prepare 'chmod 666 etc/passwd; install -d -o 1000 -g 1001 data'
 }
 
@@ -32,36 +32,51 @@ logged_codes() {
 	jq -rs '[.[].unmapped.violations[]?.code] | unique | join(" ")' "$AUDIT_LOG"
 }
 
-# Checks that a UID and a GID outside the namespace are refused, given the ranges that it maps.
-assert_unmapped_refused() {
-	make_image far -c 'USER 70000:70001'
-	# The engine may turn such an ID down in its own words; --user 0 gets past that.
-	run shim_run --rm --user 0 "${@:2}" far echo agent ran
-	assert_refused id-unmapped 'USER 70000:70001' 'UID 70000' "maps only $1;"
-	refute_contains 'agent ran'
+# Checks `cp` into and out of the workspace of the running container `box`.
+assert_cp_works() {
+	echo inbound >"$BATS_TEST_TMPDIR/in"
+	engine cp "$BATS_TEST_TMPDIR/in" box:/sandbox/in
+	engine exec box sh -c 'tr a-z A-Z </sandbox/in >/sandbox/out'
+	engine cp box:/sandbox/out "$BATS_TEST_TMPDIR/out"
+	assert_equal "$(<"$BATS_TEST_TMPDIR/out")" INBOUND
 }
 
-# Checks that a grant opens a host folder for reading, and for no more. Arguments go to `run`.
-assert_grant_applies() {
-	grant_folder
-	run shim_run --rm "$@" -v "$GRANTED:/models:ro" app sh -c 'cat /models/file; touch /models/new'
-	assert_contains 'granted text'
-	assert_contains 'Read-only file system'
+# Checks that an image committed from `box`, after assert_cp_works, keeps the workspace and the
+# command, and nothing of idshim's.
+assert_commit_works() {
+	engine commit box localhost/committed
+	run engine image inspect --format '{{.Config.User}} {{.Config.Cmd}}' localhost/committed
+	assert_output 'app [sleep 600]'
+	run bare_run --rm localhost/committed \
+		sh -c 'find /run/openshell /opt/openshell -type f -size +0 2>/dev/null; env | grep IDSHIM'
+	assert_output ''
+	run shim_run --rm localhost/committed sh -c "cat /sandbox/out; $CREDENTIALS"
+	assert_output "INBOUND"$'\n'"$(agent_credentials 1000 1001 app)"
 }
 
-# Checks that the same grant opens nothing. Arguments go to `run`.
-assert_grant_withheld() {
-	grant_folder
-	run shim_run --rm "$@" -v "$GRANTED:/models:ro" app cat /models/file
-	assert_refused mount-forbidden "$GRANTED" 'ID maps that the creator chose'
-	refute_contains 'granted text'
+# Checks, in the kernel, that `pause` freezes `box` and `unpause` thaws it.
+assert_pause_works() {
+	local pid
+	pid=$(engine container inspect --format '{{.State.Pid}}' box)
+	engine pause box
+	assert_equal "$(frozen "$pid")" 1
+	engine unpause box
+	assert_equal "$(frozen "$pid")" 0
 }
 
-# Makes $GRANTED, which anyone may write, and grants it to the `app` image for reading.
-grant_folder() {
-	GRANTED=$BATS_TEST_TMPDIR/models
-	install -d -m 777 "$GRANTED"
-	echo 'granted text' >"$GRANTED/file"
-	make_app_image
-	configure "{\"grants\": [{\"path\": \"$GRANTED\", \"access\": \"ro\", \"identities\": [\"1000:1001\"]}]}"
+# Prints 1 if a process is in a frozen cgroup, else 0.
+frozen() {
+	local path
+	if path=$(grep -Po ':freezer:\K.*' "/proc/$1/cgroup"); then
+		grep -c FROZEN "/sys/fs/cgroup/freezer$path/freezer.state"
+	else
+		grep -c 'frozen 1' "/sys/fs/cgroup$(grep -Po '^0::\K.*' "/proc/$1/cgroup")/cgroup.events"
+	fi
+}
+
+# Checks that `update` changes a limit that `box` sees, and leaves its agent as it was.
+assert_update_works() {
+	engine update --memory 64m --memory-swap 128m box
+	run engine exec box sh -c "cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes 2>/dev/null; $CREDENTIALS"
+	assert_output "67108864"$'\n'"$(agent_credentials 1000 1001 app)"
 }

@@ -5,7 +5,7 @@ load ../lib/helpers
 load ../lib/shared
 
 setup_file() {
-	make_app_image
+	make_shared_image
 }
 
 @test "identity, exec, workspace and volume hold, and outlast a restart" {

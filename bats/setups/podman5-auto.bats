@@ -1,0 +1,1 @@
+podman-auto.bats
