@@ -17,15 +17,15 @@ root_bundle() {
 	sed -i 's/^  "hostname"/\t"later" : [ 1.0, 18446744073709551615, "\\u00e9" ],\r\n&/' "$1/config.json"
 }
 
-# storage_bundle METADATA: sets $bundle to one that containers/storage lists with this metadata, in
+# storage_bundle METADATA: sets $LISTED to one that containers/storage lists with this metadata, in
 # the run root as under CRI-O.
 storage_bundle() {
 	local graph=$BATS_TEST_TMPDIR/graph
-	bundle=$BATS_TEST_TMPDIR/run/overlay-containers/$ID/userdata
-	root_bundle "$bundle" ".root.path = \"$graph/overlay/layer/merged\" |
+	LISTED=$BATS_TEST_TMPDIR/run/overlay-containers/$ID/userdata
+	root_bundle "$LISTED" ".root.path = \"$graph/overlay/layer/merged\" |
 		.annotations = {\"io.container.manager\": \"cri-o\", \"io.kubernetes.cri-o.ContainerType\": \"container\"}"
 	mkdir -p "$graph"/{overlay/layer,overlay-containers,overlay-images}
-	mv "$bundle/rootfs" "$graph/overlay/layer/merged"
+	mv "$LISTED/rootfs" "$graph/overlay/layer/merged"
 	jq -n --arg id "$ID" --arg metadata "$1" \
 		'[{$id, image: $id, layer: "layer", $metadata, created: "2024-01-01T00:00:00Z"}]' \
 		>"$graph/overlay-containers/containers.json"
@@ -64,7 +64,7 @@ assert_stopped() {
 
 @test "a bundle that CRI-O's storage lists under a pod is handed off" {
 	storage_bundle '{"pod-name": "web", "pod-id": "1", "name": "app"}'
-	assert_handed_off "$bundle"
+	assert_handed_off "$LISTED"
 }
 
 @test "a build step is handed off" {
@@ -74,7 +74,7 @@ assert_stopped() {
 
 @test "CRI-O's annotations do not stand in for its record" {
 	storage_bundle '{"name": "pod-name", "image-name": "pod-id"}'
-	assert_stopped "$bundle" engine-unreadable
+	assert_stopped "$LISTED" engine-unreadable
 }
 
 @test "names and annotations that only resemble an exempt caller's are managed" {

@@ -1,0 +1,37 @@
+#!/usr/bin/env bats
+# Podman's pods. Nothing proves a container to be a pod's infra, so it is managed like any other.
+
+load ../lib/helpers
+load ../lib/shared
+
+setup_file() {
+	make_shared_image
+	make_image infra -c 'ENTRYPOINT ["sleep", "600"]' -c 'CMD []' -c 'STOPSIGNAL 9'
+}
+
+@test "a pod without an infra container runs its members as their images say" {
+	make_image other -c 'USER 1234:1235'
+	engine pod create --name pod --infra=false
+	run shim_run --pod pod app sh -c "$CREDENTIALS"
+	assert_output "$(agent_credentials 1000 1001 app)"
+	run shim_run --pod pod other sh -c "$CREDENTIALS"
+	assert_output "$(agent_credentials 1234 1235 1234)"
+}
+
+@test "an infra container without a user is refused, with the way round" {
+	engine --runtime idshim pod create --name pod --infra-image localhost/infra --network none
+	run engine --runtime idshim pod start pod
+	assert_refused user-missing --infra=false
+}
+
+@test "a member may share the network of a plain infra container, but not its IPC namespace" {
+	engine pod create --name net --infra-image localhost/infra --network none --share net,uts
+	engine pod start net
+	run shim_run --pod net app sh -c "hostname; $CREDENTIALS"
+	assert_output "net"$'\n'"$(agent_credentials 1000 1001 app)"
+
+	engine pod create --name ipc --infra-image localhost/infra --network none
+	engine pod start ipc
+	run shim_run --pod ipc app echo agent ran
+	assert_refused host-access IPC
+}
