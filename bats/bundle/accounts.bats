@@ -93,7 +93,7 @@ letters() {
 @test "a pair opens no account file" {
 	rm "$ROOTFS"/etc/{passwd,group}
 	ln -s /nix/passwd "$ROOTFS/etc/passwd"
-	mkdir "$ROOTFS/etc/group"
+	ln -s /nix/group "$ROOTFS/etc/group"
 	run_declared 1234:1235
 	assert_agent 1234 1235
 }

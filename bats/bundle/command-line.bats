@@ -74,12 +74,10 @@ make_root_bundle() {
 	assert_equal "$(shim list --quiet 2>&1)" ''
 }
 
-@test "a relative --pid-file lands where the runtime alone puts it" {
-	bundle_script true
+@test "a relative --pid-file is relative to the caller, as in runc" {
 	cd "$BATS_TEST_TMPDIR"
-	bare run --pid-file bare.pid -b bundle box
-	shim run --pid-file shim.pid -b bundle box
-	assert_equal "$(find . -name shim.pid -printf %h)" "$(find . -name bare.pid -printf %h)"
+	shim create --pid-file pid -b bundle box &>output
+	assert_equal "$(<pid)" "$(bare state box | jq .pid)"
 }
 
 @test "stdout of state is the runtime's alone, even under a broken configuration" {

@@ -111,7 +111,7 @@ has_one_child() {
 }
 
 @test "under socket activation, LISTEN_PID is the agent's" {
-	bundle_script 'cat <&3; echo $LISTEN_FDS $((LISTEN_PID - $$))'
+	bundle_script 'cat <&3; echo $LISTEN_FDS $((LISTEN_PID - $$))' '.process.env += ["LISTEN_FDS=1"]'
 	output=$(LISTEN_FDS=1 sh -c 'LISTEN_PID=$$ exec "$@"' - \
 		"$BUILD/idshim" --root "$RUNTIME_ROOT" run --bundle "$BUNDLE" box 3<<<socket)
 	assert_output $'socket\n1 0'
