@@ -114,8 +114,9 @@ link_out() {
 
 # with_first_hook SCRIPT: the script runs after the mounts, and before idshim's hook.
 with_first_hook() {
+	# Were the state left unread, runc could get a SIGPIPE, and would pass it on to the agent.
 	edit_bundle "$BUNDLE" '.hooks.createRuntime = [{path: "/bin/sh", args: ["sh", "-ec", $script], env: ["PATH=/bin"]}]' \
-		--arg script "$1"
+		--arg script "cat >/dev/null; $1"
 }
 
 @test "a source that becomes a link after the check is caught, even if it changes back before the hook" {
