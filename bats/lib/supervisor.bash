@@ -34,7 +34,6 @@ dropbear_recipe() {
 		cp /usr/sbin/dropbear bin
 		ldd /usr/sbin/dropbear | grep -o '/[^ ]*' | xargs cp --parents -L -t .
 		ln -s /run/openshell/ssh home/app/.ssh
-		echo tty:x:5: >>etc/group
 	RECIPE
 }
 
