@@ -53,6 +53,19 @@ void fuzz_check_result(int result, const struct errors *errors)
     }
 }
 
+void fuzz_check_kept(const char *text, const char *returned)
+{
+    REQUIRE(!text == !returned);
+    if (!text || text_equal(text, returned))
+        return;
+    size_t same = 0;
+    while (text[same] == returned[same])
+        same++;
+    /* The replacement may begin as the broken character did. */
+    REQUIRE((text[same] & 0x80 || (same > 0 && text[same - 1] & 0x80)) &&
+            strstr(returned, "\ufffd"));
+}
+
 struct json *fuzz_reparse(struct bytes text)
 {
     const char *problem;

@@ -19,6 +19,9 @@ void fuzz_check_text(const char *text);
 /* Requires errors for a negative result and only then, each fit to print and with advice. */
 void fuzz_check_result(int result, const struct errors *errors);
 
+/* Requires that text came back from JSON the same, unless bytes beyond ASCII were replaced. */
+void fuzz_check_kept(const char *text, const char *returned);
+
 /* Requires that `text` parses. */
 struct json *fuzz_reparse(struct bytes text);
 

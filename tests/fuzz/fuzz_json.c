@@ -22,7 +22,12 @@ static void check_string(const char *text)
 {
     struct json *list = json_new_array();
     json_append(list, json_new_string(text));
-    REQUIRE(text_equal(json_string(json_at(fuzz_reparse(json_write(list)), 0)), text));
+    fuzz_check_kept(text, json_string(json_at(fuzz_reparse(json_write(list)), 0)));
+
+    const char *ascii = json_write_ascii(list);
+    fuzz_check_text(ascii);
+    fuzz_check_kept(text,
+                    json_string(json_at(fuzz_reparse((struct bytes){ascii, strlen(ascii)}), 0)));
 }
 
 static void open_fully(struct json *value, unsigned depth)

@@ -23,9 +23,9 @@ static void check_record(struct json *json)
     REQUIRE(is_agent(first.ids));
     REQUIRE(!record_read(fuzz_reparse(json_write(record_json(&first))), &second));
     REQUIRE(ids_equal(first.ids, second.ids) && first.fixed == second.fixed);
-    REQUIRE(text_equal(first.declaration, second.declaration));
-    REQUIRE(text_equal(first.presentation_user, second.presentation_user));
-    REQUIRE(first.image_id ? text_equal(first.image_id, second.image_id) : !second.image_id);
+    fuzz_check_kept(first.declaration, second.declaration);
+    fuzz_check_kept(first.presentation_user, second.presentation_user);
+    fuzz_check_kept(first.image_id, second.image_id);
 }
 
 static void check_note(struct bytes input)
