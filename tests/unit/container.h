@@ -13,7 +13,7 @@
     "{'destination':'" destination "','type':'" type "','options':[" options "]}"
 #define BIND(source, destination, options)                                                         \
     "{'destination':'" destination "','type':'bind','source':'" source "','options':[" options "]" \
-                                                                                               "}"
+    "}"
 #define TMPFS(destination) MOUNT("tmpfs", destination, "")
 #define READ_ONLY_ROOT "'root':{'readonly':true}"
 #define CWD(path) "'process':{'cwd':'" path "'}"

@@ -251,6 +251,7 @@ TEST(both_ids_must_be_in_the_kernel_s_own_maps)
     boot();
     kernel.lying = "procfs";
     assert_outcome(drop_to_agent(&orders, &errors), "id-unmapped");
+    assert_int_equal(kernel.uids[1], 0);
 }
 
 TEST(the_supervisor_keeps_only_cap_kill)

@@ -118,6 +118,13 @@ TEST(the_place_of_the_bundle_tells_the_caller_and_marks_only_refuse)
     }
 }
 
+TEST(a_bundle_with_no_spec_is_invalid_even_in_audit_mode)
+{
+    config = (struct config){.audit = true};
+    assert_outcome(subject_open(&config, expand("@"), "config.json", "c", &subject, &errors),
+                   "bundle-invalid");
+}
+
 TEST(a_plain_bundle_declares_by_annotation_or_by_its_user)
 {
     assert_outcome(read_image(open_at("@/b", NULL, NULL)), NULL);

@@ -65,7 +65,7 @@ TEST(every_form_of_user)
         {"APP", "user-unknown"},
         {"1e3", "user-unknown"},
         {"app:staf", "group-unknown"},
-        {"app:", "user-malformed"},
+        {"app:", "user-malformed: empty"},
         {":5", "user-malformed"},
         {":", "user-malformed"},
         {"1:2:3", "user-malformed"},
@@ -270,4 +270,17 @@ TEST(all_four_ids_must_be_mapped)
                                     pair(mapping.root.uid, mapping.root.gid)),
                         row->mapped);
     }
+}
+
+TEST(groups_that_the_files_cannot_prove_are_left_to_be_overwritten)
+{
+    struct process process = process_read(parsed("{'user':{'uid':1000,'additionalGids':[9]}}"));
+    struct facts facts = {RESOLVED("app")};
+    identity = (struct identity){.ids = process.user};
+    make_accounts(PASSWD, "short:x\n");
+    assert_outcome(override_check(&process, &facts, &accounts, &identity, &errors),
+                   "user-override");
+    make_sized_file("etc/group", FILE_LIMIT + 1);
+    make_accounts(NULL, NULL);
+    assert_outcome(override_check(&process, &facts, &accounts, &identity, &errors), NULL);
 }

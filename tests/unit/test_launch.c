@@ -66,6 +66,13 @@ static void rewrite(struct container container)
     assert_outcome(launch_rewrite(&launch, &errors), NULL);
 }
 
+/* A second error would show that work went on after the first. */
+static void assert_refused_once(int result, const char *expected)
+{
+    assert_int_equal(errors.count, 1);
+    assert_outcome(result, expected);
+}
+
 static const char *in_spec(const char *path)
 {
     return written(member(subject.spec.json, path));
@@ -282,7 +289,7 @@ TEST(a_failed_commit_keeps_only_a_record_that_was_there_before)
     FOR_EACH (row, remembered) {
         rewrite((struct container){.tree = "state/config.json/ state/guest/identity.json"});
         subject.remembered = *row;
-        assert_outcome(launch_commit(&launch, &errors), "record-invalid: cannot write");
+        assert_refused_once(launch_commit(&launch, &errors), "record-invalid: cannot write");
         assert_text(content_of("state/guest/identity.json"), *row ? "" : NULL);
     }
 }
@@ -330,7 +337,7 @@ TEST(a_link_that_appears_after_the_verdict_is_not_followed)
     FOR_EACH (row, rows) {
         rewrite(row->container);
         make_tree(text_format("host/:700 %s", row->link));
-        assert_outcome(launch_commit(&launch, &errors), "path-reserved: cannot prepare");
+        assert_refused_once(launch_commit(&launch, &errors), "path-reserved: cannot prepare");
         assert_null(strstr(joined(chowned), "host"));
         assert_int_equal(mode_of("host"), 0700);
         assert_int_equal(mode_of("state"), -1);
@@ -411,5 +418,5 @@ TEST(an_exec_in_doubt_is_refused)
         {"exec --cwd /proc/self/fd/7 c sh", NULL, "path-reserved"},
     };
     FOR_EACH (row, rows)
-        assert_outcome(enter((*row)[0], (*row)[1]), (*row)[2]);
+        assert_refused_once(enter((*row)[0], (*row)[1]), (*row)[2]);
 }

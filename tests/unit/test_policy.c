@@ -159,7 +159,8 @@ TEST(a_grant_covers_only_its_subject_access_and_identities)
          {DATA(""), GRANTS(GRANT("volume", "v", "rw")), "data/", {ORIGIN_VOLUME, "w"}}},
         {"mount-forbidden: backed",
          {DATA(""), GRANTS(GRANT("volume", "v", "rw")), "data/", {ORIGIN_BACKED_VOLUME, "v"}}},
-        {"mount-forbidden", {DATA(""), WRITES("@"), "data/", {ORIGIN_BACKED_VOLUME, "v"}}},
+        {"mount-forbidden: on the host",
+         {DATA(""), WRITES("@"), "data/", {ORIGIN_BACKED_VOLUME, "v"}}},
         {"mount-forbidden", {DATA(""), WRITES("@"), "data/", {ORIGIN_STAGED}}},
         {NULL, {OVERLAY("@/data"), READS("@"), "data/", {ORIGIN_OVERLAY}}},
         {"mount-forbidden", {OVERLAY("@/data"), NULL, "data/", {ORIGIN_OVERLAY}}},
@@ -313,6 +314,7 @@ TEST(kernel_interfaces_and_the_workspace_stay_clear)
         {"path-reserved: workspace", {NULL, NULL, "rootfs/sandbox"}},
         {"path-reserved: workspace", {AT("/sandbox"), .origin = {ORIGIN_ENGINE_FILE}}},
         {NULL, {AT("/sandbox"), FIXED}},
+        {NULL, {AT("/sbin/init"), NULL, "rootfs/sbin>opt/openshell", {ORIGIN_INIT}}},
     };
     FOR_EACH (row, rows)
         judge(row);

@@ -10,6 +10,22 @@
 #include "unit.h"
 
 static const struct table no_veils;
+static bool opened, chown_fails;
+
+int __real_file_read(const char *path, struct bytes *content);
+int __real_fchown(int fd, uid_t uid, gid_t gid);
+
+int __wrap_file_read(const char *path, struct bytes *content)
+{
+    opened = true;
+    return __real_file_read(path, content);
+}
+
+int __wrap_fchown(int fd, uid_t uid, gid_t gid)
+{
+    errno = EPERM;
+    return chown_fails ? -1 : __real_fchown(fd, uid, gid);
+}
 
 TEST(reads_only_regular_files_with_no_link_on_the_way)
 {
@@ -27,7 +43,9 @@ TEST(reads_only_regular_files_with_no_link_on_the_way)
     struct bytes content;
     FOR_EACH (row, rows) {
         make_tree(row->tree);
+        opened = false;
         assert_errno(rootfs_read(open_root("root"), "/etc/passwd", &content), row->reason);
+        assert_false(opened);
     }
 }
 
@@ -97,6 +115,11 @@ TEST(makes_folders_with_no_link_on_the_way)
     assert_errno(rootfs_make_directory(root, "/inner", geteuid(), getegid()), ELOOP);
     assert_errno(rootfs_make_directory(root, "/file/x", geteuid(), getegid()), ENOTDIR);
     assert_int_equal(mode_of("outside/x"), -1);
+
+    chown_fails = true;
+    assert_errno(rootfs_make_directory(root, "/new/x", geteuid(), getegid()), EPERM);
+    chown_fails = false;
+    assert_int_equal(mode_of("root/new/x"), -1);
 }
 
 static const char *random_path(size_t most)
