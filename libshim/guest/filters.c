@@ -68,7 +68,7 @@ static scmp_filter_ctx supervisor_filter(void)
 static void print_filter(const char *name, scmp_filter_ctx filter)
 {
     must(seccomp_rule_add(filter, SCMP_ACT_ERRNO(FILTER_PROBE_ERRNO), SCMP_SYS(getpgid), 1,
-                          SCMP_A0(SCMP_CMP_EQ, FILTER_PROBE_PID)));
+                          SCMP_A0(SCMP_CMP_EQ, FILTER_PROBE_PID, 0)));
     FILE *program = tmpfile();
     must(program ? seccomp_export_bpf(filter, fileno(program)) : -EIO);
     rewind(program);
