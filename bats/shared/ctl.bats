@@ -35,6 +35,7 @@ teardown() {
 }
 
 assert_rootless_docker_setup() {
+	chown "$ENGINE_USER:" "$DAEMON_JSON"
 	edit_json "$DAEMON_JSON" 'del(.runtimes.idshim)'
 	run ctl setup docker
 	assert_success

@@ -1,5 +1,6 @@
 #include "child.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -63,6 +64,7 @@ static struct reply not_run(const char *program, const char *reason)
 
 struct reply child_feed(struct strings words, struct bytes input)
 {
+    assert(words.count > 0);
     /* Files, since a pipe could fill up, or be held open by a daemon that the child leaves. */
     AUTO_CLOSE int in = memfd_create("stdin", MFD_CLOEXEC);
     AUTO_CLOSE int out = memfd_create("stdout", MFD_CLOEXEC);

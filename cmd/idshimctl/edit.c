@@ -15,7 +15,8 @@ static const char *failure(const char *verb, const char *path)
 {
     bool denied = errno == EACCES || errno == EPERM;
     return text_format("cannot %s %s: %s; %s", verb, path, text_errno(errno),
-                       denied ? "run idshimctl as its owner" : "correct that, and try again");
+                       denied ? "make the file and its directory yours"
+                              : "correct that, and try again");
 }
 
 const char *edit_open(const char *path, struct edit *edit)
