@@ -70,7 +70,7 @@ assert_stopped() {
 	run_hooked createRuntime 'bind("/data"; "bind")'
 	assert_stopped mount-forbidden 'ID-map'
 	grant path "$OUTSIDE" ro
-	run_hooked createRuntime 'bind("/data"; "bind,ro")'
+	run_hooked createRuntime 'bind("/data"; "bind,ro,rprivate")'
 	assert_output 1000
 }
 

@@ -26,7 +26,6 @@ teardown() {
 	assert_lines 1000:1001 outside inside
 	run_image app 'ls -A /sandbox; echo empty'
 	assert_output empty
-	engine kill box
 	engine cp box:/sandbox/file "$OUTSIDE/copy"
 	assert_equal "$(<"$OUTSIDE/copy")" $'outside\ninside'
 }
@@ -36,7 +35,8 @@ teardown() {
 	assert_output start
 	run engine start -a box
 	assert_lines start start
-	engine cp box:/sandbox/log "$OUTSIDE/copy"
+	# Podman may still be unmounting the container that has just ended.
+	wait_for engine cp box:/sandbox/log "$OUTSIDE/copy"
 	assert_equal "$(<"$OUTSIDE/copy")" $'start\nstart'
 }
 
