@@ -70,7 +70,8 @@ assert_stopped() {
 	run_hooked createRuntime 'bind("/data"; "bind")'
 	assert_stopped mount-forbidden 'ID-map'
 	grant path "$OUTSIDE" ro
-	run_hooked createRuntime 'bind("/data"; "bind,ro,rprivate")'
+	# With "rprivate", crun would make the bind itself recursive.
+	run_hooked createRuntime 'bind("/data"; "bind,ro,private")'
 	assert_output 1000
 }
 
