@@ -120,3 +120,19 @@ write_process() {
 	run shim exec box true
 	assert_refused record-invalid 'restart the container'
 }
+
+@test "a managed container that lost its note never passes for legacy" {
+	start_idle_bundle
+	configure "{\"enforce_since\": \"$(date -u +%FT%T.%NZ)\"}"
+	mv "$RUNTIME_ROOT/.idshim-box" "$BUNDLE/note"
+	run shim exec box id -u
+	mv "$BUNDLE/note" "$RUNTIME_ROOT/.idshim-box"
+	assert_refused record-invalid
+}
+
+@test "a passed descriptor does not lead the working directory out of the container" {
+	start_idle_bundle
+	mkdir -m 755 "$BUNDLE/outside"
+	run shim exec --preserve-fds 1 --cwd /dev/fd/3 box true 3<"$BUNDLE/outside"
+	assert_refused usage 'working directory /dev/fd/3'
+}
