@@ -88,3 +88,16 @@ setup() {
 	run shim exec box sh -c "$REPORT"
 	assert_agent 1000 1001
 }
+
+@test "a refused delete keeps the record under the runtime's default root, in a login session too" {
+	export XDG_RUNTIME_DIR=$BATS_TEST_TMPDIR/session
+	mkdir "$XDG_RUNTIME_DIR"
+	bundle_script 'exec sleep 600'
+	"$BUILD/idshim" run --detach --bundle "$BUNDLE" box &>"$BUNDLE/output"
+	run "$BUILD/idshim" delete box
+	local refused=$status
+	run "$BUILD/idshim" exec box id -u
+	"$BUILD/idshim" delete --force box
+	assert_equal "$refused" 1
+	assert_output 1000
+}

@@ -1,16 +1,13 @@
 #include "oci/state.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/json.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "oci/command.h"
-
-static const struct {
-    const char *name;
-    const char *state_file;
-} runtimes[] = {{"runc", "state.json"}, {"crun", "status"}};
 
 int state_parse(struct bytes text, struct state *state, struct errors *errors)
 {
@@ -34,18 +31,28 @@ int state_parse(struct bytes text, struct state *state, struct errors *errors)
     return 0;
 }
 
-/* Both runtimes keep their default root beside idshim's. */
-static const char *state_directory(const char *root, size_t runtime, const char *id)
+/* With no --root, a runtime picks /run/NAME or $XDG_RUNTIME_DIR/NAME, by rules of its own. */
+static struct strings state_directories(const char *root, const char *id)
 {
-    if (!root)
-        root = path_join(path_parent(host_run_directory(), 1), runtimes[runtime].name);
-    return path_join(root, id);
+    const char *const parents[] = {"/run", getenv("XDG_RUNTIME_DIR")};
+    struct strings directories = {0};
+    if (root)
+        strings_add(&directories, path_join(root, id));
+    for (size_t i = 0; !root && i < ARRAY_SIZE(parents); i++) {
+        /* A rootless user may not look into root's. */
+        if (!text_after(parents[i], "/") || (i == 0 && host_rootless()))
+            continue;
+        strings_add(&directories, text_format("%s/runc/%s", parents[i], id));
+        strings_add(&directories, text_format("%s/crun/%s", parents[i], id));
+    }
+    return directories;
 }
 
 bool state_exists(const char *root, const char *id)
 {
-    for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++)
-        if (file_may_exist(state_directory(root, i, id)))
+    struct strings directories = state_directories(root, id);
+    for (size_t i = 0; i < directories.count; i++)
+        if (file_may_exist(directories.items[i]))
             return true;
     return false;
 }
@@ -66,15 +73,21 @@ static const char *find_bundle(struct json *json)
     return text_after(bundle, "/") ? path_clean(bundle) : NULL;
 }
 
+static bool read_state(const char *path, struct state *state)
+{
+    struct json *json = json_load(path, ERROR_RECORD_INVALID, "", &(struct errors){0});
+    state->bundle = find_bundle(json);
+    return state->bundle && clock_parse(json_string(json_lookup(json, "created")), &state->created);
+}
+
 bool state_find(const char *root, const char *id, struct state *state)
 {
-    for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++) {
-        struct errors ignored = {0};
-        const char *path = path_join(state_directory(root, i, id), runtimes[i].state_file);
-        struct json *json = json_load(path, ERROR_RECORD_INVALID, "", &ignored);
-        struct state found = {.id = id, .bundle = find_bundle(json)};
-        if (found.bundle &&
-            clock_parse(json_string(json_lookup(json, "created")), &found.created)) {
+    struct strings directories = state_directories(root, id);
+    struct state found = {.id = id};
+    for (size_t i = 0; i < directories.count; i++) {
+        /* runc's file, then crun's. */
+        if (read_state(path_join(directories.items[i], "state.json"), &found) ||
+            read_state(path_join(directories.items[i], "status"), &found)) {
             *state = found;
             return true;
         }
