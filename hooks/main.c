@@ -93,8 +93,7 @@ static int run(struct config_choice choice, struct errors *errors)
     if (state_parse(input, &state, errors) < 0)
         return -1;
 
-    /* The runtime has judged a rewritten container by its own configuration, and logged its start.
-     */
+    /* The runtime has judged a rewritten container by its own configuration, and logged that. */
     struct config config;
     struct subject subject = {.config = &config, .facts.id = state.id};
     bool rewritten = file_may_exist(record_path(state.bundle));

@@ -5,14 +5,6 @@
 load ../lib/helpers
 load ../lib/storage
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 @test "a path grant covers the folder and what lies below it" {
 	grant path "$OUTSIDE" rw
 	run_spec 'cat /data/file /one; touch /data/new' 'bind("/data") | bind("\(env.OUTSIDE)/file"; "/one"; "bind")'

@@ -5,14 +5,6 @@
 load ../lib/helpers
 load ../lib/storage
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 # What a process must already be, where nothing rewrites it.
 CONFINED='.process.capabilities = {}'
 

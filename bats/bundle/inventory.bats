@@ -5,14 +5,6 @@
 load ../lib/helpers
 load ../lib/storage
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 # generate [FILTER]: creates a container, and sets $MADE to the spec that its runtime was given.
 generate() {
 	clean_bundles

@@ -5,14 +5,6 @@
 load ../lib/helpers
 load ../lib/storage
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 # Prints a filter that calls a function on each path.
 at_each() {
 	local path

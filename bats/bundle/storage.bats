@@ -5,14 +5,6 @@
 load ../lib/helpers
 load ../lib/storage
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 @test "kernel filesystems and tmpfs need no grant" {
 	run_spec 'touch /scratch/a /dev/shm/b; stat -fc %T /scratch /terminals' \
 		'tmpfs("/scratch"; "mode=1777") | mount("devpts"; "devpts"; "/terminals"; "newinstance")'

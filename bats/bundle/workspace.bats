@@ -5,14 +5,6 @@
 load ../lib/helpers
 load ../lib/storage
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 @test "the workspace is made for the agent, and persists" {
 	run_spec 'stat -c "%u:%g %a" /sandbox; echo kept >~/file'
 	assert_output '1000:1001 755'

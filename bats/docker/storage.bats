@@ -9,14 +9,6 @@ setup_file() {
 	make_app_image
 }
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 @test "a tmpfs with a bind option is a bind" {
 	run_image app true --tmpfs /a:bind --tmpfs /b:rbind --tmpfs /c:remount
 	assert_each_refused mount-forbidden 'at /a' 'at /b' 'at /c'

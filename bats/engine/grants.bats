@@ -9,14 +9,6 @@ setup_file() {
 	make_app_image
 }
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 # backed_volume NAME DIR: makes a volume that is a bind of a host folder.
 backed_volume() {
 	engine volume create -o type=none -o o=bind -o "device=$2" "$1" >/dev/null

@@ -9,14 +9,6 @@ setup_file() {
 	make_app_image
 }
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 @test "an image's VOLUME and WORKDIR stay clear of the roots, through its links too" {
 	make_image reserved -c 'USER app' -c 'VOLUME /var/run/openshell' -c 'VOLUME /opt' \
 		-c 'WORKDIR /etc/openshell/work' --prepare 'mkdir run var; ln -s /run var/run'

@@ -9,14 +9,6 @@ setup_file() {
 	make_app_image
 }
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 @test "an ordinary container keeps its volumes, tmpfs, shm, init and read-only root" {
 	make_image volume -c 'USER app' -c 'VOLUME /data' --prepare 'install -d -o 1000 data; echo seed >data/seed'
 	run_image volume 'touch /data/a /home/app/b /scratch/c /dev/shm/d; cat /data/seed; grep box /etc/hostname

@@ -9,14 +9,6 @@ setup_file() {
 	make_app_image
 }
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 @test "the workspace is the agent's, private, and works with cp and restart" {
 	shim_run -d --name box app sleep 600
 	tar -C "$OUTSIDE" --owner=1000 --group=1001 -c file | engine cp - box:/sandbox

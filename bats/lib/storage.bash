@@ -5,14 +5,14 @@ RESERVED_ROOTS=(/run/openshell /opt/openshell /run/netns /etc/openshell /etc/ope
 	/run/openshell-sidecar)
 
 # Makes $OUTSIDE, a host folder that belongs to the UID of the test images, and names $BUNDLE.
-storage_setup() {
+setup() {
 	common_setup
 	export OUTSIDE=$BATS_TEST_TMPDIR/outside BUNDLE=$BATS_TEST_TMPDIR/bundle
 	make_outside "$OUTSIDE"
 }
 
 # Also takes away what the test mounted on the host.
-storage_teardown() {
+teardown() {
 	common_teardown || return
 	[[ ! ${SUBMOUNT-} ]] || umount --recursive "$SUBMOUNT"
 }

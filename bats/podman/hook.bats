@@ -9,14 +9,6 @@ setup_file() {
 	make_app_image
 }
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 ENFORCE=(--annotation io.idshim.enforce=true)
 CONFINED=(--user 1000:1001 --cap-drop ALL --security-opt no-new-privileges)
 

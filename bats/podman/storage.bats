@@ -9,14 +9,6 @@ setup_file() {
 	make_app_image
 }
 
-setup() {
-	storage_setup
-}
-
-teardown() {
-	storage_teardown
-}
-
 @test "secrets, an image mount, --tz and Podman's other files need no grant" {
 	engine secret create token "$OUTSIDE/file"
 	run_image app 'cat /run/secrets/token /etc/token; test -x /tools/bin/sh -a -f /jail/etc/hosts -a -c /pts/ptmx

@@ -31,11 +31,7 @@ static long by_clone3(unsigned long flags)
 }
 
 #ifdef __x86_64__
-enum {
-    I386_CLONE = 120,
-    I386_UNSHARE = 310,
-    I386_CLONE3 = 435
-};
+enum { I386_CLONE = 120, I386_UNSHARE = 310, I386_CLONE3 = 435 };
 
 /* A 64-bit program can use the 32-bit ABI, whose calls have other numbers. */
 static long call_i386(int number, unsigned long first)

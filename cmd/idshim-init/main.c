@@ -7,11 +7,7 @@
 #include "guest/agent.h"
 #include "guest/supervise.h"
 
-enum {
-    EXIT_REFUSED = 125,
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NO_COMMAND = 127
-};
+enum { EXIT_REFUSED = 125, EXIT_CANNOT_RUN = 126, EXIT_NO_COMMAND = 127 };
 
 #define USAGE "idshim-init spawn -- COMMAND [ARGUMENT...]"
 

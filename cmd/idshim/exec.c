@@ -61,25 +61,35 @@ static int enter(struct command *command, const struct note *note, struct errors
     return hand_off(note->runtime, &arguments, errors);
 }
 
+/* Only rare cases look at the configuration, and they take what can be read of it. */
+static struct config lenient_config(const struct invocation *invocation)
+{
+    struct config config;
+    config_load(invocation->choice, &config, &(struct errors){0});
+    return config;
+}
+
+static int enter_legacy(const struct command *command, const struct config *config,
+                        struct errors *errors)
+{
+    const char *runtime = config_runtime(config, errors);
+    return runtime ? hand_off(runtime, &command->given, errors) : -1;
+}
+
 int verb_exec(struct invocation *invocation, struct errors *errors)
 {
     struct command *command = &invocation->command;
     const char *path = note_path(invocation->root, command->id);
-    struct errors unnoted = {0};
-    struct note note;
-    if (note_load(path, &note, &unnoted) == 0)
-        enter(command, &note, errors);
-
-    /* Only these rare cases look at the configuration, and they take what can be read of it. */
-    struct config config;
-    struct errors ignored = {0};
-    config_load(invocation->choice, &config, &ignored);
-    if (unnoted.count > 0 && !file_may_exist(path) && provably_legacy(invocation, &config)) {
-        const char *runtime = config_runtime(&config, errors);
-        return runtime ? hand_off(runtime, &command->given, errors) : -1;
+    if (!file_may_exist(path)) {
+        struct config config = lenient_config(invocation);
+        if (provably_legacy(invocation, &config))
+            return enter_legacy(command, &config, errors);
     }
-    if (unnoted.count > 0)
-        *errors = unnoted;
+
+    struct note note;
+    if (note_load(path, &note, errors) == 0)
+        enter(command, &note, errors);
+    struct config config = lenient_config(invocation);
     event_append(&(struct subject){.config = &config, .facts.id = command->id}, errors);
     return -1;
 }

@@ -90,8 +90,7 @@ static struct launch plan_launch(struct start *start)
     return (struct launch){
         .subject = &start->subject,
         .verdict = &start->verdict,
-        /* One ID can be in use under several roots, so the directory has our PID in its name too.
-         */
+        /* One ID can be in use under several roots, so our PID is in the name too. */
         .state_directory =
             directory ? directory
                       : text_format("%s/%s.%d", host_run_directory(), command->id, getpid()),

@@ -14,10 +14,7 @@
 #include "base/clock.h"
 #include "base/host.h"
 
-enum {
-    STREAMS = 3,
-    COMPLAINT_LIMIT = 600
-};
+enum { STREAMS = 3, COMPLAINT_LIMIT = 600 };
 
 struct strings words_join(struct strings first, struct strings second)
 {

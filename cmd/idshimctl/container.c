@@ -6,9 +6,7 @@
 #include "base/path.h"
 
 /* Keeps the command line and the answer well within their limits. */
-enum {
-    INSPECT_BATCH = 100
-};
+enum { INSPECT_BATCH = 100 };
 
 static const char *field(struct json *object, const char *key)
 {

@@ -1,5 +1,4 @@
-/* The root filesystem is empty: the command is the supervisor's own program, which idshim mounts.
- */
+/* The root filesystem is empty: the command is the supervisor, which idshim mounts. */
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -23,9 +22,7 @@
 #define BIND                                                                                       \
     ",{\"destination\":\"/mapped\",\"type\":\"bind\",\"source\":%s,\"options\":[\"bind\",\"ro\"]}"
 
-enum {
-    WALK_DESCRIPTORS = 16
-};
+enum { WALK_DESCRIPTORS = 16 };
 
 /* `mapped` is a directory to mount under a grant with an owner, or NULL. */
 static struct bytes spec_text(const char *mapped)

@@ -129,8 +129,9 @@ static void check_kernel(struct exam *exam)
     uname(&host);
     struct strings missing = missing_kernel_features();
     if (missing.count > 0)
-        doctor_say(exam, "kernel", HEALTH_FAIL, "%s lacks %s; use Linux 5.12 or later, with seccomp",
-                   host.release, strings_join(&missing, ", "));
+        doctor_say(exam, "kernel", HEALTH_FAIL,
+                   "%s lacks %s; use Linux 5.12 or later, with seccomp", host.release,
+                   strings_join(&missing, ", "));
     else
         doctor_say(exam, "kernel", HEALTH_OK, "Linux %s", host.release);
 }

@@ -42,9 +42,7 @@ static const struct option known_options[] = {
 };
 
 /* getopt_long's answer for a word that is no option. */
-enum {
-    OPERAND = 1
-};
+enum { OPERAND = 1 };
 
 struct call {
     const struct command *command;

@@ -7,9 +7,7 @@
 
 #include "base/mem.h"
 
-enum {
-    COLUMN_GAP = 2
-};
+enum { COLUMN_GAP = 2 };
 
 static const char *const tone_codes[] = {
     [TONE_GOOD] = "32",

@@ -65,9 +65,7 @@ static struct history trace(const struct options *options, const struct events *
 
 static const char *format_time(uint64_t milliseconds)
 {
-    enum {
-        TIME_SIZE = 64
-    };
+    enum { TIME_SIZE = 64 };
     time_t seconds = (time_t)(milliseconds / 1000);
     struct tm fields;
     char *text = mem_alloc(TIME_SIZE, 1);

@@ -25,9 +25,7 @@
 #define SESSION                                                                                    \
     "exec " IDSHIM_INIT " spawn -- \"$SHELL\" -c \"cd; ${SSH_ORIGINAL_COMMAND:-exec $SHELL -l}\""
 
-enum {
-    EXIT_SUPERVISOR = 125
-};
+enum { EXIT_SUPERVISOR = 125 };
 
 static int listen_for_ssh(void)
 {

@@ -30,9 +30,7 @@ enum error_code {
 };
 
 /* Podman passes on no more than 8 KiB of a runtime's message. */
-enum {
-    ERRORS_KEPT = 8
-};
+enum { ERRORS_KEPT = 8 };
 
 struct error {
     enum error_code code;

@@ -9,9 +9,7 @@
 #define AUTO_CLOSE __attribute__((cleanup(file_close), unused))
 void file_close(const int *fd);
 
-enum {
-    FILE_LIMIT = 16 << 20
-};
+enum { FILE_LIMIT = 16 << 20 };
 
 /* Bytes in the pool, followed by a NUL that `size` does not count. */
 struct bytes {

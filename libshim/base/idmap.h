@@ -6,9 +6,7 @@
 #include <stdint.h>
 
 /* The highest ID an agent may have. Above it, programs that use a signed int disagree. */
-enum {
-    ID_MAX = INT32_MAX
-};
+enum { ID_MAX = INT32_MAX };
 
 struct ids {
     uint32_t uid;

@@ -62,8 +62,7 @@ struct json *json_get(struct json *object, const char *key);
 /* A member of an object whose keys are data, such as annotations, and so may differ in case. */
 struct json *json_lookup(struct json *object, const char *key);
 
-/* Each returns the value, if it has that type. A string that parsers read differently is a fault.
- */
+/* Each returns the value, if it has that type. A string that Go reads differently is a fault. */
 struct json *json_object(struct json *value);
 struct json *json_array(struct json *value);
 const char *json_string(struct json *value);

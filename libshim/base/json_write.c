@@ -3,9 +3,7 @@
 #include "base/json_node.h"
 #include "base/mem.h"
 
-enum {
-    REPLACEMENT = 0xfffd
-};
+enum { REPLACEMENT = 0xfffd };
 
 /* Text is produced twice: first with no `data`, to learn its size. */
 struct output {

@@ -7,9 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    FIRST_CAPACITY = 4
-};
+enum { FIRST_CAPACITY = 4 };
 
 /* One malloc a block, not a bump allocator, so that AddressSanitizer sees every overrun. */
 struct block {

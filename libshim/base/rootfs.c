@@ -12,10 +12,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum {
-    OPEN_ATTEMPTS = 32,
-    LINK_LIMIT = 40
-};
+enum { OPEN_ATTEMPTS = 32, LINK_LIMIT = 40 };
 
 const char rootfs_veil_empty[] = "empty";
 const char rootfs_veil_kernel[] = "kernel";

@@ -5,9 +5,7 @@
 
 #include "base/mem.h"
 
-enum {
-    FIRST_CAPACITY = 32
-};
+enum { FIRST_CAPACITY = 32 };
 
 struct table_slot {
     const char *key;

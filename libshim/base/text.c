@@ -7,10 +7,7 @@
 
 #include "base/mem.h"
 
-enum {
-    SAFE_LENGTH = 200,
-    HEX_ID_LENGTH = 64
-};
+enum { SAFE_LENGTH = 200, HEX_ID_LENGTH = 64 };
 
 char *text_copy(const char *text, size_t length)
 {

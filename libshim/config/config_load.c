@@ -9,9 +9,7 @@
 #define CONFIG_FLAG "--idshim-config"
 
 /* Who the host's root appears to be inside a rootless engine's user namespace. */
-enum {
-    OVERFLOW_UID = 65534
-};
+enum { OVERFLOW_UID = 65534 };
 
 static const char *name_from_program(const char *program)
 {

@@ -7,12 +7,7 @@
 #include "base/layout.h"
 #include "base/mem.h"
 
-enum {
-    FIELD_AGENT,
-    FIELD_LENT,
-    FIELD_USER_NAMESPACES,
-    FIELD_VARIABLES
-};
+enum { FIELD_AGENT, FIELD_LENT, FIELD_USER_NAMESPACES, FIELD_VARIABLES };
 
 bool orders_parse(struct bytes text, struct orders *orders)
 {

@@ -11,9 +11,7 @@
 
 #include "guest/drop.h"
 
-enum {
-    SIGNALLED = 128
-};
+enum { SIGNALLED = 128 };
 
 static int refuse(const char *step, struct errors *errors)
 {
@@ -60,9 +58,7 @@ static int start_child(const int gate[2], bool terminal, const sigset_t *mask,
 /* Stdio stays open: were the agent's the last, closing it would hang up the terminal early. */
 static int confine_parent(int gate, struct errors *errors)
 {
-    enum {
-        GATE = STDERR_FILENO + 1
-    };
+    enum { GATE = STDERR_FILENO + 1 };
     if (dup2(gate, GATE) < 0 || close_range(GATE + 1, ~0U, 0) < 0)
         return refuse("close its descriptors", errors);
     if (drop_to_supervisor(errors) < 0)

@@ -7,18 +7,8 @@
 
 #define ADVICE "fix the image, or declare a pair of numbers, as in USER 1000:1000"
 
-enum {
-    NAME,
-    PASSWORD,
-    ID,
-    PASSWD_GID,
-    PASSWD_COMMENT,
-    PASSWD_FIELDS = 7
-};
-enum {
-    GROUP_MEMBERS = 3,
-    GROUP_FIELDS
-};
+enum { NAME, PASSWORD, ID, PASSWD_GID, PASSWD_COMMENT, PASSWD_FIELDS = 7 };
+enum { GROUP_MEMBERS = 3, GROUP_FIELDS };
 
 /* Fields point into the file's text, and so do not end in a NUL. */
 struct entry {

@@ -5,9 +5,7 @@
 #include "base/idmap.h"
 #include "identity/declaration.h"
 
-enum {
-    ACCOUNTS_LINE_LIMIT = 1 << 20
-};
+enum { ACCOUNTS_LINE_LIMIT = 1 << 20 };
 
 /* Set `root` and `skip_added`. Each file is read when it is first needed, and only once. */
 struct accounts {

@@ -6,9 +6,7 @@
 
 #include "base/error.h"
 
-enum {
-    DECLARATION_NAME_LIMIT = 256
-};
+enum { DECLARATION_NAME_LIMIT = 256 };
 
 struct principal {
     const char *name; /* NULL for a number: digits are never a name */

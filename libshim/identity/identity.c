@@ -3,9 +3,7 @@
 #include <string.h>
 
 /* No well-formed declaration is longer. */
-enum {
-    DECLARATION_LIMIT = 2 * DECLARATION_NAME_LIMIT + 1
-};
+enum { DECLARATION_LIMIT = 2 * DECLARATION_NAME_LIMIT + 1 };
 
 static bool names_root(struct principal principal)
 {

@@ -11,9 +11,7 @@
 #include "base/json.h"
 #include "identity/identity.h"
 
-enum {
-    RECORD_VERSION = 1
-};
+enum { RECORD_VERSION = 1 };
 
 enum record_presence {
     RECORD_ABSENT,

@@ -1,5 +1,4 @@
-/* The hooks that idshim adds to a spec. Each costs a process, so each is added only where needed.
- */
+/* The hooks that idshim adds to a spec. Each costs a process, so it is added only if needed. */
 #include <stdlib.h>
 
 #include "base/host.h"

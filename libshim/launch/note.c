@@ -9,9 +9,7 @@
 #include "identity/record.h"
 #include "oci/command.h"
 
-enum {
-    NOTE_VERSION = 1
-};
+enum { NOTE_VERSION = 1 };
 
 const char *note_path(const char *root, const char *id)
 {

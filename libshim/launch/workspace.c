@@ -1,5 +1,4 @@
-/* All that idshim changes in a root filesystem. Each step starts at its descriptor, with no link.
- */
+/* All that idshim changes in a root filesystem, from its descriptor and through no link. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>

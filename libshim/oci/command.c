@@ -5,9 +5,7 @@
 #include "base/mem.h"
 
 /* NAME_MAX, less what idshim adds to an ID in the names of its files. */
-enum {
-    ID_LIMIT = 240
-};
+enum { ID_LIMIT = 240 };
 
 struct known_flag {
     const char *name;

@@ -8,11 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum {
-    FIELD_DEVICE = 2,
-    FIELD_ROOT,
-    FIELD_TARGET
-};
+enum { FIELD_DEVICE = 2, FIELD_ROOT, FIELD_TARGET };
 
 struct host_mount {
     const char *device;

@@ -24,7 +24,6 @@ struct mount_table {
     size_t count;
 };
 
-/* Reads the mounts on `rootfs` in the namespace of `pid`. Needs libmount: not for static programs.
- */
+/* Reads the mounts on `rootfs` in the namespace of `pid`. With libmount, so never static. */
 int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
                      struct errors *errors);

@@ -23,9 +23,7 @@ struct device {
     uint32_t mode;
 };
 
-enum {
-    DEVICE_ANY = -1
-};
+enum { DEVICE_ANY = -1 };
 
 /* A rule of the device cgroup that allows reading or writing. */
 struct device_rule {

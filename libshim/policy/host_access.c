@@ -8,12 +8,9 @@
 #include "base/path.h"
 #include "policy/rules.h"
 
-enum {
-    EVERYONE = S_IROTH | S_IWOTH
-};
+enum { EVERYONE = S_IROTH | S_IWOTH };
 
-/* What runtimes allow every container: null, zero, full, random, urandom, the terminals, and tun.
- */
+/* What runtimes allow every container: null, zero, full, random, urandom, terminals and tun. */
 static const struct {
     int64_t major, minor;
 } standard_devices[] = {

@@ -63,8 +63,7 @@ static void check_files(struct hearing *hearing, const struct mount *mount, stru
         .volume = origin.kind == ORIGIN_VOLUME ? origin.volume : NULL,
         .writes = !mount->read_only,
     };
-    /* A creator can give a granted name to any storage, so a backed volume goes by what backs it.
-     */
+    /* A creator can give a granted name to any storage, so what backs the volume counts. */
     if (origin.kind == ORIGIN_BACKED_VOLUME)
         claim.path = host_mounts_origin(&hearing->host_mounts, placement->source);
 

@@ -44,7 +44,6 @@ struct verdict {
  */
 int verdict_reach(struct subject *subject, struct verdict *verdict, struct errors *errors);
 
-/* For the hook, which cannot rewrite: the spec must already be as safe as a launch would make it.
- */
+/* For the hook, which cannot rewrite: the spec must be as safe as a launch would make it. */
 int verdict_check_unrewritten(const struct subject *subject, const struct verdict *verdict,
                               struct errors *errors);

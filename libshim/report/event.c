@@ -19,10 +19,7 @@ enum {
     OCSF_DEVICE_UNKNOWN = 0,
 };
 
-enum {
-    LOCK_ATTEMPTS = 100,
-    LOCK_PAUSE_MICROSECONDS = 2000
-};
+enum { LOCK_ATTEMPTS = 100, LOCK_PAUSE_MICROSECONDS = 2000 };
 
 struct outcome {
     const char *name;

@@ -13,10 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    WARM_UP = 3,
-    MOST_ROUNDS = 10000
-};
+enum { WARM_UP = 3, MOST_ROUNDS = 10000 };
 
 struct runner {
     char **command;

@@ -9,10 +9,7 @@
 #include "guest/supervise.h"
 #include "unit.h"
 
-enum {
-    BROKEN = 99,
-    PASSED_FD = 9
-};
+enum { BROKEN = 99, PASSED_FD = 9 };
 
 static struct scene {
     int (*agent)(void);
