@@ -134,5 +134,5 @@ run_as() {
 	env -i "$BUILD/idshim" --root "$RUNTIME_ROOT" kill box KILL
 	wait_for process_gone "$SUPERVISOR"
 	env -i "$BUILD/idshim" --root "$RUNTIME_ROOT" delete box
-	assert_equal "$(ls -A "$RUNTIME_ROOT")" ''
+	assert_root_empty
 }

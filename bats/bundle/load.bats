@@ -71,7 +71,7 @@ delete_numbered() {
 	# One whole line for each start, with that container's identity.
 	assert_equal "$(jq -r '"\(.device.container.uid) \(.unmapped.identity.uid)"' "$AUDIT_LOG" | sort)" \
 		"$(seq "$count" | awk '{ print "c" $1, 2000 + $1 }' | sort)"
-	assert_equal "$(ls -A "$RUNTIME_ROOT")" ''
+	assert_root_empty
 	report "$count starts, $count execs in as many containers and $count in one"
 }
 

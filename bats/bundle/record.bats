@@ -58,7 +58,7 @@ setup() {
 	shim exec box true
 	shim delete --force box
 	[[ ! -e $shadow ]]
-	assert_equal "$(ls -A "$RUNTIME_ROOT")" ''
+	assert_root_empty
 }
 
 @test "the record goes after a foreground run, so that the next one resolves again" {
@@ -69,7 +69,7 @@ setup() {
 	run_declared 1234:1235
 	assert_agent 1234 1235
 	assert_equal "$(find /run/idshim -mindepth 1)" "$before"
-	assert_equal "$(ls -A "$RUNTIME_ROOT")" ''
+	assert_root_empty
 }
 
 @test "a second start under the same ID leaves the first container's record alone" {

@@ -35,3 +35,8 @@ clean_bundles() {
 	done
 	rm -rf --one-file-system "$RUNTIME_ROOT"
 }
+
+# Nothing is left in the private runtime root, but for the folder that newer crun keeps for masks.
+assert_root_empty() {
+	assert_equal "$(ls -A --ignore=.empty-directory "$RUNTIME_ROOT")" ''
+}
