@@ -41,7 +41,8 @@ podman_gone() {
 # check_demo [COMMAND...]: runs the demo behind the command, and checks all that it promises.
 check_demo() {
 	host_state >"$BATS_TEST_TMPDIR/before"
-	TMPDIR=$SCRATCH run "$@" "$WORK/demo" "$BUILD"
+	# The host's own Podman and crun, which belong together, even where the set-up has newer ones.
+	PATH=/usr/sbin:/usr/bin:/sbin:/bin TMPDIR=$SCRATCH run "$@" "$WORK/demo" "$BUILD"
 	assert_success
 	assert_equal "${#lines[@]}" 13
 	[[ ${lines[2]} == 'uid=1000(app) gid=1000(app) groups='*'0(root)'* ]] || fail "no groups to lose"
