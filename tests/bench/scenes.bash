@@ -13,13 +13,13 @@ BARE=("$RUNTIME" --root "$RUNTIME_ROOT")
 bench_runtime() {
 	local name=${RUNTIME##*/} pid
 	make_bundle quick '.process.args = ["/bin/true"]'
-	race "run, $name" 300 "${BARE[@]}" run -b quick aa ::: "${SHIM[@]}" run -b quick bb
+	race "run, $name" 500 "${BARE[@]}" run -b quick aa ::: "${SHIM[@]}" run -b quick bb
 
 	make_bundle slow '.process.args = ["/bin/sleep", "1000"]'
 	jq .process quick/config.json >process.json
 	bare run -d -b slow aa </dev/null &>/dev/null
 	shim run -d -b slow bb </dev/null &>/dev/null
-	race "exec, $name" 300 "${BARE[@]}" exec -p process.json aa ::: "${SHIM[@]}" exec -p process.json bb
+	race "exec, $name" 500 "${BARE[@]}" exec -p process.json aa ::: "${SHIM[@]}" exec -p process.json bb
 	pid=$(shim state bb | jq .pid)
 	awk -v name="$name" '/^VmRSS/ { print "supervisor, " name ": " $2 " KiB resident" }' "/proc/$pid/status"
 	clean_bundles
@@ -80,8 +80,8 @@ race_engine() {
 bench_engine() {
 	make_image app -c 'USER app'
 	make_image stateful -c 'USER app' -c 'VOLUME /data'
-	race_engine "$ENGINE run, ${RUNTIME##*/}" 50 app
-	race_engine "$ENGINE run, ${RUNTIME##*/}, a volume" 50 stateful
+	race_engine "$ENGINE run, ${RUNTIME##*/}" 120 app
+	race_engine "$ENGINE run, ${RUNTIME##*/}, a volume" 120 stateful
 }
 
 # Podman lists all its containers in one file, which idshim must read.
@@ -92,6 +92,6 @@ bench_crowd() {
 		for (( ; count < goal; count++)); do
 			shim_create app true >/dev/null
 		done
-		race_engine "podman run, ${RUNTIME##*/}, $goal containers" 30 app
+		race_engine "podman run, ${RUNTIME##*/}, $goal containers" 60 app
 	done
 }
