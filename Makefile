@@ -49,7 +49,7 @@ $(BUILD)/libshim.a: $(call objects,$(LIBRARY_SOURCES))
 	$(AR) rcs $@ $^
 
 $(BUILD)/idshim: $(call objects,cmd/idshim/*.c) $(BUILD)/libshim.a
-	$(CC) $(ALL_CFLAGS) $(STATIC) $(ALL_LDFLAGS) -o $@ $^ -lyajl_s
+	$(CC) $(ALL_CFLAGS) $(STATIC) $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lseccomp
 
 $(BUILD)/idshim-init: $(call objects,cmd/idshim-init/*.c) $(BUILD)/libshim.a
 	$(CC) $(ALL_CFLAGS) -static-pie $(ALL_LDFLAGS) -o $@ $^ -lcap
@@ -58,7 +58,7 @@ $(BUILD)/idshim-hook: $(call objects,hooks/*.c) $(BUILD)/libshim.a
 	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lmount
 
 $(BUILD)/idshimctl: $(call objects,cmd/idshimctl/*.c) $(BUILD)/libshim.a
-	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lmount
+	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lmount -lseccomp
 
 include $(wildcard mk/*.mk)
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES))

@@ -1,6 +1,7 @@
 /* idshim-hook: a gate at createRuntime or prestart, when the mounts are made but nothing runs. */
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -71,9 +72,17 @@ static int judge(const struct state *state, struct subject *subject, struct erro
     return landing_verify(&verdict.landing, &subject->spec, &table, errors);
 }
 
-static int gate(const struct state *state, struct subject *subject, struct errors *errors)
+/* `of_config` is what is wrong with the configuration, which stops no untouched container. */
+static int gate(const struct state *state, const struct errors *of_config, struct subject *subject,
+                struct errors *errors)
 {
-    if (subject_open(subject->config, state->bundle, "config.json", state->id, subject, errors) < 0)
+    int opened =
+        subject_open(subject->config, state->bundle, "config.json", state->id, subject, errors);
+    if (of_config->count > 0 && !subject_is_untouched(subject)) {
+        *errors = *of_config;
+        return -1;
+    }
+    if (opened < 0)
         return -1;
     if (subject->treatment == TREATMENT_MANAGED && judge(state, subject, errors) < 0)
         return -1;
@@ -97,13 +106,13 @@ static int run(struct config_choice choice, struct errors *errors)
     struct config config;
     struct subject subject = {.config = &config, .facts.id = state.id};
     bool rewritten = file_may_exist(record_path(state.bundle));
-    int result = config_load(choice, &config, rewritten ? &(struct errors){0} : errors);
-    if (rewritten)
-        result = verify_rewritten(&state, &subject, errors);
-    else if (result == 0)
-        result = gate(&state, &subject, errors);
-    else /* Only for the container's name in the event. */
-        subject_open(&config, state.bundle, "config.json", state.id, &subject, &(struct errors){0});
+    struct errors of_config = {0};
+    config_load(choice, &config, &of_config);
+    config.caller = text_format("/proc/%d/exe", getppid());
+    /* The agent's rights can then be tested exactly, in a user namespace too. */
+    (void)setgroups(0, NULL);
+    int result = rewritten ? verify_rewritten(&state, &subject, errors)
+                           : gate(&state, &of_config, &subject, errors);
 
     bool judged = subject.treatment == TREATMENT_MANAGED || subject.treatment == TREATMENT_AUDITED;
     if (result < 0 || (!rewritten && judged))
@@ -115,6 +124,7 @@ int main(int argc, char **argv)
 {
     struct errors errors = {0};
     struct config_choice choice;
+    int result = -1;
     if (config_choose(&argc, &argv, &choice, &errors) == 0) {
         const char *word = argc == 2 ? argv[1] : NULL;
         if (text_equal(word, "--version"))
@@ -122,12 +132,15 @@ int main(int argc, char **argv)
         if (text_equal(word, "--help"))
             return puts("usage: " USAGE "\nAn OCI hook: it reads the state on standard input.") < 0;
         if (text_equal(word, "createRuntime") || text_equal(word, "prestart"))
-            run(choice, &errors);
+            result = run(choice, &errors);
         else
             errors_add(&errors, ERROR_USAGE, "the hook needs its stage; use " USAGE);
     }
-    if (errors.count == 0)
+    if (result == 0 && errors.count == 0)
         return EXIT_SUCCESS;
+    if (errors.count == 0)
+        errors_add(&errors, ERROR_SYSTEM,
+                   "a check failed, and gave no reason; report this as a bug");
     const char *text = refusal_text(&errors);
     dprintf(STDERR_FILENO, "%s\n", text);
     if (file_same("/proc/self/fd/2", "/dev/null"))

@@ -20,7 +20,10 @@ fuzz-build:
 
 fuzzers: $(FUZZERS)
 
+$(BUILD)/fuzz_toml: $(call objects,cmd/idshimctl/toml.c)
+
 $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BUILD)/libshim.a
-	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(call wrapped,tests/fuzz/$*.c) -o $@ $^ -lyajl_s
+	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(call wrapped,tests/fuzz/$*.c) -o $@ \
+		$(filter %.o,$^) $(filter %.a,$^) -lyajl_s -lseccomp
 
 -include $(wildcard $(BUILD)/obj/tests/fuzz/*.d)

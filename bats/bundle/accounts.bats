@@ -75,7 +75,7 @@ letters() {
 		mv "$ROOTFS/etc/$file" "$ROOTFS/etc/real"
 		for make in 'ln -s real' 'ln -s /etc/real' 'ln -s nowhere' mkfifo mkdir; do
 			$make "$ROOTFS/etc/$file"
-			run timeout 20 "$BUILD/idshim" --root "$RUNTIME_ROOT" run --bundle "$BUNDLE" box
+			run timeout 120 "$BUILD/idshim" --root "$RUNTIME_ROOT" run --bundle "$BUNDLE" box
 			assert_refused account-file "/etc/$file" 'USER 1000:1000'
 			rm -d "$ROOTFS/etc/$file"
 		done

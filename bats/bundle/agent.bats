@@ -68,6 +68,27 @@ setup() {
 	assert_contains 'Operation not permitted'
 }
 
+@test "a call that was lent to the supervisor is denied to the agent and to an exec, as the profile says" {
+	local filter='.linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW",
+		syscalls: [{names: ["kill"], action: "SCMP_ACT_ERRNO", errnoRet: 28}]}'
+	bundle_script 'kill -0 $$' "$filter"
+	run_bundle
+	assert_contains 'No space left'
+	start_idle_bundle
+	run shim exec box sh -c 'kill -0 $$'
+	assert_contains 'No space left'
+	shim kill box TERM
+	wait_for process_gone "$SUPERVISOR"
+}
+
+@test "a startContainer hook runs as the agent" {
+	edit_bundle "$BUNDLE" '.process.args = ["cat", "/tmp/report"] |
+		.hooks.startContainer = [{path: "/bin/sh", args: ["sh", "-c", "cat >/dev/null; \($report) >/tmp/report"]}]' \
+		--arg report "$REPORT"
+	run_bundle
+	assert_agent 1000 1001
+}
+
 @test "the protected variables replace every one of the same name, and no other" {
 	bundle_declares app:staff
 	edit_bundle "$BUNDLE" '.process.args = ["env"] | .process.env += ["HOME=/root", "HOME=/again", "USER=root",

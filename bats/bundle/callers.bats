@@ -31,9 +31,9 @@ storage_bundle() {
 		>"$graph/overlay-containers/containers.json"
 }
 
-# The bundle runs as root, and the runtime gets it as it was.
+# assert_handed_off BUNDLE [ID]: the bundle runs as root, and the runtime gets it as it was.
 assert_handed_off() {
-	run watched run --bundle "$1" "$ID"
+	run watched run --bundle "$1" "${2:-$ID}"
 	assert_success
 	assert_output 0
 	assert_untouched
@@ -46,8 +46,15 @@ assert_stopped() {
 	[[ ! -e $BATS_TEST_TMPDIR/behind.log ]]
 }
 
-@test "a VM bundle is handed off, and so is its exec" {
+@test "a vm section exempts nothing under runc or crun, by whatever name" {
+	root_bundle "$BATS_TEST_TMPDIR/vm" '.vm = {}'
+	assert_stopped "$BATS_TEST_TMPDIR/vm" user-root
+}
+
+@test "under a runtime for VMs, a VM bundle is handed off, and so is its exec" {
 	local bundle=$BATS_TEST_TMPDIR/vm
+	# shellcheck disable=SC2016 # The script expands it.
+	sed -i '1a [[ $1 != --version ]] || exec echo hypervisor 1.0' "$BATS_TEST_TMPDIR/behind"
 	root_bundle "$bundle" '.vm = {kernel: {path: "/boot/vmlinuz"}} | .process.args = ["sleep", "600"]'
 	watched run --detach --bundle "$bundle" "$ID" &>/dev/null 3>&-
 	jq '.process | .args = ["id", "-u"]' "$bundle/config.json" >"$bundle/process.json"
@@ -69,7 +76,7 @@ assert_stopped() {
 
 @test "a build step is handed off" {
 	root_bundle "$BATS_TEST_TMPDIR/buildah123456"
-	assert_handed_off "$BATS_TEST_TMPDIR/buildah123456"
+	assert_handed_off "$BATS_TEST_TMPDIR/buildah123456" buildah-buildah123456
 }
 
 @test "CRI-O's annotations do not stand in for its record" {
@@ -93,7 +100,7 @@ assert_stopped() {
 @test "a link from an exempt place does not exempt a bundle" {
 	root_bundle "$BATS_TEST_TMPDIR/plain"
 	ln -s plain "$BATS_TEST_TMPDIR/buildah1"
-	assert_stopped "$BATS_TEST_TMPDIR/buildah1" user-root
+	ID=buildah-buildah1 assert_stopped "$BATS_TEST_TMPDIR/buildah1" user-root
 }
 
 @test "a sign of Docker or Podman without records is engine-unreadable, even beside a vm section" {

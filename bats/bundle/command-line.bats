@@ -101,6 +101,13 @@ make_root_bundle() {
 	assert_refused usage --new-flag
 }
 
+@test "a checkpoint is refused, and the container goes on" {
+	start_idle_bundle
+	run shim checkpoint --image-path "$BATS_TEST_TMPDIR/image" box
+	assert_refused usage checkpoint
+	shim exec box true
+}
+
 @test "a missing value, a missing ID and an ID that is a path are refused" {
 	run shim run box --bundle
 	assert_refused usage '--bundle has no value'

@@ -73,7 +73,8 @@ run_as() {
 	refuses_config 'line 2' 'remove the comma' <<<$'{\n"runtime": "runc",\n}'
 	refuses_config 'line 3' <<<$'{\n"runtime": "runc"\n"grants": []\n}'
 	refuses_config 'line 2' comment <<<$'{\n// runtime\n}'
-	refuses_config 'line 2' <<<$'{\n“runtime”: “runc”\n}'
+	refuses_config 'line 2' curly <<<$'{\n“runtime”: “runc”\n}'
+	refuses_config 'line 2' 'no-break space' <<<$'{\n"runtime":\xc2\xa0"runc"\n}'
 	refuses_config 'line 3' repeated <<<$'{\n"runtime": "runc",\n"runtime": "crun"\n}'
 	refuses_config 'line 2' '"uid"' 'without quotes' <<<$'{"identity": {"source": "fixed",\n"uid": "1500",\n"gid": 1500}}'
 	refuses_config 'line 1' 'true or false' <<<'{"allow_user_namespaces": "false"}'
@@ -110,15 +111,15 @@ run_as() {
 @test "a runtime that is missing, or is idshim again, is refused" {
 	configure '{"runtime": "missing"}'
 	run_bundle
-	assert_refused config-invalid missing '"runtime"'
+	assert_refused install-broken missing '"runtime"'
 	configure "{\"runtime\": \"$BUILD/idshim\"}"
 	run_bundle
-	assert_refused config-invalid 'back to idshim'
+	assert_refused install-broken 'back to idshim'
 	# As when an operator puts idshim in runc's place.
 	ln -s "$BUILD/idshim" "$BATS_TEST_TMPDIR/runc"
 	configure "{\"runtime\": \"$BATS_TEST_TMPDIR/runc\"}"
 	run_bundle
-	assert_refused config-invalid 'back to idshim'
+	assert_refused install-broken 'back to idshim'
 }
 
 @test "a running container keeps its runtime, and a broken configuration stops no exec, kill or delete" {

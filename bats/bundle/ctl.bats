@@ -90,7 +90,8 @@ doctor_alone() {
 	run ctl check --json --bundle "$BUNDLE"
 	assert_status 1
 	assert_json '.[0].verdict' missing
-	make_bundle "$BUNDLE" '.vm = {kernel: {path: "/kernel"}}'
+	BUNDLE=$BATS_TEST_TMPDIR/io.containerd.runtime.v2.task/k8s.io/pod
+	make_bundle "$BUNDLE"
 	run ctl check --json --bundle "$BUNDLE"
 	assert_success
 	assert_json '.[0].verdict' untouched
@@ -101,6 +102,47 @@ doctor_alone() {
 	run ctl --idshim-config "$BUNDLE/config.json" check --bundle "$BUNDLE"
 	assert_status 2
 	assert_contains 'idshim: config-invalid'
+}
+
+@test "check --bundle foresees what only the launch would find" {
+	local row
+	make_bundle "$BUNDLE"
+	cp "$BUNDLE/config.json" "$BUNDLE/good.json"
+	while IFS=';' read -ra row; do
+		configure "${row[1]}"
+		jq "${row[2]}" "$BUNDLE/good.json" >"$BUNDLE/config.json"
+		run shim run --bundle "$BUNDLE" box </dev/null
+		assert_refused "${row[0]}"
+		assert_equal "$(ctl check --json --bundle "$BUNDLE" | jq -r '.[0].violations[] | "idshim: \(.code): \(.message)"')" "$output"
+	done <<-'EOF'
+		install-broken;{"supervisor": {"program": "/bin/true"}};.
+		install-broken;{"runtime": "missing"};.
+		usage;{};.process.args = ["nosuch"]
+		usage;{};.process.cwd = "/etc/passwd"
+		system-error;{};.linux.resources.pids.limit = 1
+		drop-failed;{};.linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW", syscalls: [{names: ["setresuid"], action: "SCMP_ACT_ERRNO"}]}
+	EOF
+}
+
+@test "a refusal counts the violations beyond the eighth, and check and why show them all" {
+	# shellcheck disable=SC2016 # jq expands it.
+	make_bundle "$BUNDLE" '.mounts += [range(12) as $n | {destination: "/opt/openshell/\($n)", type: "tmpfs"}]'
+	run shim run --bundle "$BUNDLE" box
+	assert_refused path-reserved '(and 4 more violations)'
+	assert_equal "$(ctl check --bundle "$BUNDLE" | grep -c path-reserved)" 12
+	assert_equal "$(ctl why box | grep -c path-reserved)" 12
+}
+
+@test "why reads 100,000 events that match in the memory that one takes, and running out is an error" {
+	local capped=(prlimit --data=$((16 << 20)) "$BUILD/idshimctl" why --json app)
+	mkdir "${AUDIT_LOG%/*}"
+	logged @ c@ app code@ | awk '{ for (n = 1; n <= 100000; n++) { line = $0; gsub(/@/, n, line); print line } }' >"$AUDIT_LOG"
+	run "${capped[@]}"
+	assert_json '.unmapped.violations[0].code' code100000
+	logged 100001 c0 app "$(head -c 7000000 /dev/zero | tr '\0' x)" >>"$AUDIT_LOG"
+	run "${capped[@]}"
+	assert_status 2
+	assert_contains 'out of memory'
 }
 
 @test "colour shows only on a terminal, and no text can bring its own" {

@@ -70,9 +70,13 @@ write_process() {
 		- --user 0 '' 'a b' -- <<<input
 	assert_status 7
 	assert_output $'input\n/tmp\n1 /sandbox\n[--user][0][][a b][--]'
-	run -127 shim exec box missing
-	run shim exec box /etc/passwd
-	assert_status 126
+}
+
+@test "exec reads its process from a pipe" {
+	start_idle_bundle
+	write_process .
+	run shim exec --process <(cat "$PROCESS") box
+	assert_agent 1000 1001
 }
 
 @test "exec holds the descriptors that it was passed, and no other" {

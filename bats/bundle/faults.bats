@@ -31,6 +31,8 @@ read_launch() {
 	mapfile -d '' orders <"$state/guest/orders" || return
 	LAUNCH+="${orders[*]} $(<"$state/guest/identity.json") $(<"$state/config.json") $(<"$LAB/root/.idshim-$ID")"
 	LAUNCH=${LAUNCH//"$state"/STATE}
+	# A command that could not be looked up is left to the hook.
+	LAUNCH=${LAUNCH/'"command":"id","search":"/bin"'/'"command":null,"search":null'}
 	# A retry is a restart if the record was written.
 	LAUNCH=${LAUNCH/'"first_start":false'/'"first_start":true'}
 }
@@ -85,8 +87,8 @@ restart() {
 }
 
 @test "a restart that fails or dies at any call keeps the record, whatever the image now says" {
-	use_recording_runtime
-	lay_out_as_docker app
+	use_recording_runtime "$GRANT"
+	lay_out_as_docker app "$BIND" --arg from "$LAB/granted/data" --arg to /data
 	"${SHIM[@]}" create --bundle "$BUNDLE" "$ID"
 	sed -i s/1000:1001/2000:2001/ "$ROOTFS/etc/passwd"
 	sweep restart errors kills
@@ -158,7 +160,7 @@ fill_until_it_fits() {
 		: >"$HANDED"
 		run "${SHIM[@]}" create --bundle "$BUNDLE" "$ID"
 		((status)) || break
-		assert_refused record-invalid "$1" 'make room'
+		assert_refused system-error "$1" 'make room'
 		[[ ! -s $HANDED && ! -e $STATE && ! -e $LAB/root/.idshim-$ID ]]
 	done
 	same_or_nothing read_launch
@@ -193,7 +195,7 @@ fill_until_it_fits() {
 	assert_contains 'No space left'
 
 	run "${SHIM[@]}" create --bundle "$BUNDLE" "$ID"
-	assert_refused record-invalid 'make room'
+	assert_refused system-error 'make room'
 	record_is_whole
 
 	# Room for the spec, and none for the event.

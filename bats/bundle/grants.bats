@@ -153,6 +153,75 @@ load ../lib/storage
 	assert_refused path-reserved
 }
 
+@test "a read-only grant inside a writable one holds, whichever of the two is bound" {
+	make_outside "$OUTSIDE/inner"
+	configure_grants "$(grant_of path "$OUTSIDE" rw)" "$(grant_of path "$OUTSIDE/inner" ro)"
+	run_spec true 'bind("\(env.OUTSIDE)/inner"; "/m"; "bind")'
+	assert_refused mount-forbidden '(:ro)'
+	run_spec 'touch /m/new; mv /m/inner /m/moved 2>/dev/null || touch /m/inner/new' 'bind("/m")'
+	assert_output 'touch: /m/inner/new: Read-only file system'
+	[[ -e $OUTSIDE/new ]]
+}
+
+@test "in outside storage, only the agent's own rights lead to a working directory" {
+	make_outside "$OUTSIDE/private" 0:0
+	make_outside "$OUTSIDE/private/sub"
+	ln -s private/sub "$OUTSIDE/link"
+	fresh_rootfs 'ln -s /data/private/sub work'
+	grant path "$OUTSIDE" rw
+	for path in /data/private/sub /data/private/new /data/link /work; do
+		run_spec 'cat file' "bind(\"/data\") | cwd(\"$path\")"
+		assert_refused usage "working directory $path"
+		refute_contains $'\noutside'
+	done
+	[[ ! -e $OUTSIDE/private/new ]]
+
+	write_spec 'exec sleep 600' 'bind("/data")'
+	shim run --detach --bundle "$BUNDLE" storage </dev/null &>/dev/null 3>&-
+	for path in /data/private/sub /data/link /work; do
+		run shim exec --cwd "$path" storage cat file
+		assert_refused usage "working directory $path"
+	done
+	chmod 711 "$OUTSIDE/private"
+	run shim exec --cwd /work storage cat file
+	assert_output outside
+}
+
+@test "the grant that is printed for another user's folder has that owner, and for root's it says to chown" {
+	chown -R 1500:1501 "$OUTSIDE"
+	run_spec 'cat /data/file; touch /data/new' 'bind("/data")'
+	assert_refused mount-forbidden '"owner":"1500:1501"'
+	paste_grants
+	run shim run --bundle "$BUNDLE" storage
+	if runtime_maps_mounts; then
+		assert_success
+		assert_equal "$(stat -c %u:%g "$OUTSIDE/new")" 1500:1501
+	else
+		assert_not_mapped /data
+	fi
+
+	configure
+	chown -R 0:0 "$OUTSIDE"
+	run shim run --bundle "$BUNDLE" storage
+	assert_refused mount-forbidden 'give it to 1000:1001'
+	paste_grants
+	chown -R 1000:1001 "$OUTSIDE"
+	run shim run --bundle "$BUNDLE" storage
+	assert_success
+}
+
+@test "no grant is printed for the host itself, nor for an identity that is not known" {
+	mkdir -p /var/lib/docker/volumes
+	perl -MSocket -e 'socket S, AF_UNIX, SOCK_STREAM, 0; chdir shift; bind S, pack_sockaddr_un "docker.sock"' "$OUTSIDE"
+	run_spec true 'bind("/"; "/a"; "bind,ro") | bind("/etc"; "/b"; "bind,ro") | bind("/var/lib/docker/volumes"; "/c"; "bind") |
+		bind("\(env.OUTSIDE)/docker.sock"; "/d"; "bind") | bind("/e")'
+	assert_each_refused mount-forbidden 'the whole host' "the host's configuration" 'of every container' "engine's socket"
+	refute_contains '"identities"'
+	run_spec true 'bind("\(env.OUTSIDE)/file"; "/f"; "bind") | .process.user = {uid: 0, gid: 0}'
+	assert_refused mount-forbidden "correct the image's USER"
+	refute_contains '"identities"'
+}
+
 @test "of two grants that fit, the longer path wins" {
 	configure_grants "$(grant_of path "$BATS_TEST_TMPDIR" rw '"any"' 1500:1500)" "$(grant_of path "$OUTSIDE" rw)"
 	run_spec 'cat /data/file' 'bind("/data")'

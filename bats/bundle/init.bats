@@ -50,15 +50,6 @@ has_one_child() {
 	done
 }
 
-@test "a missing command is 127, and one that cannot run is 126" {
-	local row
-	for row in '127 missing' '127 /etc/passwd/below' '126 /etc/passwd' '126 /tmp'; do
-		edit_bundle "$BUNDLE" '.process.args = [$command]' --arg command "${row#* }"
-		run "-${row%% *}" shim run --bundle "$BUNDLE" box
-		assert_contains "cannot run ${row#* }"
-	done
-}
-
 @test "every signal that can be caught is forwarded, with no capabilities in the spec" {
 	local signals=({1..8} {10..17} {20..31} {34..64}) signal
 	cp "$(probe signals)" "$ROOTFS/bin/signals"

@@ -66,9 +66,10 @@ at_each() {
 	assert_each_refused path-reserved 'device /opt/openshell/bin/x' 'masked path /run/openshell'
 }
 
-@test "a tmpfs at /run needs a read-only root, and then the roots are safe in it" {
-	run_spec true 'tmpfs("/run")'
-	assert_refused path-reserved --read-only
+@test "the roots are safe in a new tmpfs at /run, on any root and through a link" {
+	fresh_rootfs 'mkdir -m 777 run var; ln -s ../run var/run'
+	run_spec "touch /run/mine; stat -fc %T /run; $(tamper_script)" 'tmpfs("/var/run"; "mode=777")'
+	assert_lines tmpfs tried
 	run_spec "touch /run/mine; $(tamper_script)" 'read_only | tmpfs("/run"; "mode=777")'
 	assert_output tried
 	configure_fixed
@@ -204,7 +205,7 @@ at_each() {
 	cp "$BUILD"/{idshim,idshim-init} "$BATS_TEST_TMPDIR/partial"
 	configure_fixed
 	BUILD=$BATS_TEST_TMPDIR/partial run_spec true 'bind("/data")'
-	assert_refused config-invalid 'idshim-hook is missing'
+	assert_refused install-broken 'idshim-hook is missing'
 	BUILD=$BATS_TEST_TMPDIR/partial run_spec 'id -u'
 	assert_output 1500
 }

@@ -42,7 +42,7 @@ load ../lib/agent
 	cp "$BUILD/idshim" "$moved"
 	make_bundle "$BATS_TEST_TMPDIR/bundle"
 	run "$moved/idshim" --root "$RUNTIME_ROOT" run --bundle "$BATS_TEST_TMPDIR/bundle" box
-	assert_refused config-invalid 'idshim-init is missing'
+	assert_refused install-broken 'idshim-init is missing'
 	cp "$BUILD"/idshim-{init,hook} "$moved"
 	run "$moved/idshim" --root "$RUNTIME_ROOT" run --bundle "$BATS_TEST_TMPDIR/bundle" box
 	assert_output 'uid=1000(app) gid=1001(app)'
@@ -50,7 +50,7 @@ load ../lib/agent
 
 @test "the supervisor runs nothing outside a container of idshim's" {
 	run "$BUILD/idshim-init" spawn -- touch "$BATS_TEST_TMPDIR/ran"
-	assert_refused path-reserved 'through idshim'
+	assert_refused system-error 'through idshim'
 	[[ ! -e $BATS_TEST_TMPDIR/ran ]]
 	run "$BUILD/idshim-init"
 	assert_refused usage 'spawn -- COMMAND'

@@ -72,6 +72,20 @@ setup() {
 	assert_root_empty
 }
 
+@test "nothing is left where the runtime itself fails to create the container" {
+	local before verb
+	before=$(find /run/idshim -mindepth 1 2>/dev/null || true)
+	edit_bundle "$BUNDLE" '.linux.sysctl."net.nosuch" = "1"'
+	for verb in create run 'run --detach'; do
+		# shellcheck disable=SC2086 # They are words.
+		run shim $verb --bundle "$BUNDLE" box
+		assert_failure
+		assert_contains nosuch
+		assert_equal "$(find /run/idshim -mindepth 1)" "$before"
+		assert_root_empty
+	done
+}
+
 @test "a second start under the same ID leaves the first container's record alone" {
 	start_idle_bundle
 	run_declared 1234:1235

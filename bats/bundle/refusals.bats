@@ -40,8 +40,9 @@ setup() {
 }
 
 @test "a refused exec reaches the log too" {
-	run shim --log "$BATS_TEST_TMPDIR/log" --log-format json exec box true
-	assert_refused record-invalid
+	start_idle_bundle
+	run shim --log "$BATS_TEST_TMPDIR/log" --log-format json exec --cwd /run/openshell box true
+	assert_refused path-reserved
 	assert_equal "$(jq -r .msg "$BATS_TEST_TMPDIR/log")" "$output"
 }
 

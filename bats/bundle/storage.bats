@@ -54,6 +54,17 @@ load ../lib/storage
 	assert_refused host-access --privileged
 }
 
+@test "writable cgroups need a cgroup namespace, or fixed mode" {
+	local writable='(.mounts[] | select(.type == "cgroup")).options -= ["ro"]'
+	run_spec true "$writable"
+	assert_refused host-access 'cgroups at /sys/fs/cgroup' 'add a cgroup namespace'
+	run_spec 'id -u' "$writable | .linux.namespaces += [{type: \"cgroup\"}]"
+	assert_output 1000
+	configure_fixed
+	run_spec 'id -u' "$writable"
+	assert_output 1500
+}
+
 @test "a device must be read-write for everyone on the host, whatever the spec says of it" {
 	make_node "$OUTSIDE/node" 660
 	run_spec true 'device("\(env.OUTSIDE)/node"; 438; "rw")'

@@ -61,7 +61,7 @@ unshare: unshare(0x10000000): Operation not permitted"
 
 @test "spawn runs nothing when it cannot drop" {
 	supervise "$SPAWN echo agent ran" '.process.capabilities[] -= ["CAP_SETUID"]'
-	assert_refused user-root SETUID
+	assert_refused drop-failed SETUID
 	refute_contains 'agent ran'
 }
 
@@ -99,14 +99,14 @@ unshare: unshare(0x10000000): Operation not permitted"
 	assert_refused user-root
 }
 
-@test "a program that is dynamic, a script or missing is config-invalid" {
+@test "a program that is dynamic, a script or missing is install-broken" {
 	cp /bin/true "$PROGRAM"
 	supervise true
-	assert_refused config-invalid "$PROGRAM" dynamic
+	assert_refused install-broken "$PROGRAM" dynamic
 	echo '#!/bin/sh' >"$PROGRAM"
 	supervise true
-	assert_refused config-invalid "$PROGRAM" 'no ELF program'
+	assert_refused install-broken "$PROGRAM" 'no ELF program'
 	rm "$PROGRAM"
 	supervise true
-	assert_refused config-invalid "$PROGRAM"
+	assert_refused install-broken "$PROGRAM"
 }

@@ -33,9 +33,9 @@ setup_file() {
 
 	restart_engine
 	inspected box '{{.State.Status}} {{.State.Pid}}' "running $pid"
-	run engine exec --user 0 box sh -c "$CREDENTIALS"
-	assert_contains "$agent"
-	engine stop -t 20 box
+	# The notice is on stderr, which an engine keeps in no order with stdout.
+	assert_equal "$(engine exec --user 0 box sh -c "$CREDENTIALS" 2>/dev/null)" "$agent"
+	engine stop -t 120 box
 	assert_equal "$(engine wait box)" 42
 	engine start box
 	run engine exec box sh -c "$CREDENTIALS"

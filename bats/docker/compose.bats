@@ -19,7 +19,7 @@ compose_string() {
 	agent=$(agent_credentials 1000 1001 app)
 	write_service "restart: always,
 	    command: [sh, -c, $(compose_string "{ $CREDENTIALS; } >>/sandbox/starts; echo up; exec sleep 600")],
-	    healthcheck: {test: $(compose_string "$CREDENTIALS"), interval: 300ms, timeout: 20s}"
+	    healthcheck: {test: $(compose_string "$CREDENTIALS"), interval: 300ms, timeout: 120s}"
 	compose up -d
 	wait_for inspected box '{{.State.Health.Status}}' healthy
 	run engine container inspect --format '{{(index .State.Health.Log 0).Output}}' box

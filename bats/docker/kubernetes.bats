@@ -34,11 +34,15 @@ teardown() {
 }
 
 @test "in any other namespace a container is a plain bundle, whatever it claims" {
-	local run=(ctr run --rm --runc-binary "$BUILD/idshim" --label io.cri-containerd.kind=container
+	local id run=(ctr run --rm --runc-binary "$BUILD/idshim" --label io.cri-containerd.kind=container
 		--annotation io.kubernetes.cri.container-type=container)
 	make_bundle "$BATS_TEST_TMPDIR/bundle" '.process.user = {uid: 0, gid: 0}'
-	run "${run[@]}" --rootfs "$BATS_TEST_TMPDIR/bundle/rootfs" refused id
-	assert_refused user-root
+	# containerd names the bundle after the ID.
+	for id in plain buildah1 buildah-buildah1; do
+		run "${run[@]}" --rootfs "$BATS_TEST_TMPDIR/bundle/rootfs" "$id" id
+		assert_refused user-root
+	done
+	assert_equal "$(logged_codes)" user-root
 
 	# shellcheck disable=SC2016 # jq expands these.
 	edit_bundle "$BATS_TEST_TMPDIR/bundle" '.annotations["io.idshim.image-user"] = "app" |

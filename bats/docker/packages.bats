@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# make install, the .deb and the .rpm, built from a clone of HEAD: commit a change to test it here.
+# make install, the .deb and the .rpm, built from a copy of the working tree.
 
 load ../lib/helpers
 load ../lib/packages
@@ -11,7 +11,7 @@ readonly PAGES=(man8/{idshim,idshim-init,idshim-hook,idshimctl}.8 man5/idshim.js
 readonly HOOK=/usr/share/containers/oci/hooks.d/idshim.json
 
 setup_file() {
-	clone_head
+	clone_tree
 	hide_clone
 	# Unoptimized, to save time. The .deb alone is built as it is shipped.
 	clone_make -j2 CFLAGS=-O0 FORTIFY= all man
@@ -100,6 +100,7 @@ assert_files() {
 	run dpkg-deb --field "$WORK/idshim.deb" Built-Using
 	assert_contains 'glibc (= '
 	assert_contains 'libcap2 (= '
+	assert_contains 'libseccomp (= '
 	assert_contains 'yajl (= '
 	lintian --allow-root --fail-on error,warning "$WORK/idshim.deb"
 }

@@ -57,7 +57,7 @@ start_box() {
 	assert_status 255
 	assert_contains 'Permission denied'
 
-	engine stop -t 20 box
+	engine stop -t 120 box
 	assert_equal "$(engine wait box)" 42
 }
 

@@ -18,8 +18,9 @@ setup_file() {
 	assert_status 1
 	assert_json '.[0].violations[0].code' user-missing
 
-	configure
+	echo "{\"runtime\": \"$RUNTIME\", \"typo\": }" >"$CONFIG"
 	engine restart old
+	configure
 	run engine exec old sh -c 'id -u; cat /proc/1/comm; ls -d /sandbox /opt/openshell 2>/dev/null; touch /host/written'
 	assert_output $'0\nsleep'
 	[[ -e $BATS_TEST_TMPDIR/written ]]

@@ -99,6 +99,31 @@ ctl-nosuch  refused  -          user-unknow"
 	fi
 }
 
+@test "check gives every violation and judges the image's command" {
+	local flags=() n
+	for n in {1..24}; do
+		flags+=(--tmpfs "/opt/openshell/$n")
+	done
+	run ctl check --json app -- "${flags[@]}"
+	assert_json '.[0].violations | length' 24
+	run ctl check --json app -- --entrypoint nosuch
+	assert_status 1
+	assert_contains 'cannot run nosuch'
+}
+
+@test "why gives what idshim-init said" {
+	make_image ctl-script -c 'USER app' --prepare 'echo "#!/nosuch" >script; chmod 755 script'
+	run shim_run --name box ctl-script /script
+	assert_status 126
+	run ctl why box
+	assert_success
+	assert_contains 'cannot run /script: its interpreter or loader is missing'
+	engine rm box
+	run ctl why box
+	assert_status 1
+	assert_contains "the container's stderr"
+}
+
 @test "a broken configuration is an error for check, and a refusal for why" {
 	echo '{"enforcment": "audit"}' >"$CONFIG"
 	run ctl check app
@@ -152,5 +177,5 @@ ctl-nosuch  refused  -          user-unknow"
 	assert_contains ctl-none
 	run ctl why running
 	assert_status 1
-	assert_contains 'idshim let it start'
+	assert_contains 'idshim handed it to the runtime'
 }

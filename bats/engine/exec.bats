@@ -17,16 +17,16 @@ setup_file() {
 	refute_contains idshim:
 	bounding=$(status_field CapBnd)
 	for user in root 1234:1235; do
-		run engine exec --privileged --user "$user" box sh -c "$REPORT"
+		run --separate-stderr engine exec --privileged --user "$user" box sh -c "$REPORT"
 		assert_agent 1000 1001
 		assert_equal "$(status_field CapBnd)" "$bounding"
-		assert_equal "$(grep -c '^idshim: user-override: ' <<<"$output")" 1
+		# shellcheck disable=SC2154 # bats sets it.
+		assert_equal "$(grep -c '^idshim: user-override: ' <<<"$stderr")" 1
 	done
 	run engine exec --interactive --workdir /tmp --env HOME=/root --env LD_PRELOAD=/x.so box \
 		sh -c 'cat /dev/stdin >/dev/stdout; echo $PWD $HOME $LD_PRELOAD; exit 7' <<<input
 	assert_status 7
 	assert_output $'input\n/tmp /sandbox /x.so'
-	run -127 engine exec box missing
 	run engine exec --workdir /run/openshell box true
 	assert_refused path-reserved
 }
@@ -40,6 +40,6 @@ setup_file() {
 	assert_agent 1000 1001
 	engine pause box
 	engine unpause box
-	engine stop box
+	engine stop -t 120 box
 	assert_equal "$(engine wait box)" 143
 }

@@ -36,7 +36,7 @@ backed_volume() {
 	run_image app 'cat /cache/entry' -v cache:/cache
 	assert_output cached
 	run_image stranger true -v cache:/cache -v cache2:/more
-	assert_each_refused mount-forbidden '{"volume":"cache","access":"rw","identities":["1234:1235"]}' cache2
+	assert_each_refused mount-forbidden '{"volume":"cache","access":"rw","identities":["1234:1235"],"owner":"1000:1001"}' cache2
 }
 
 @test "a read-only grant needs :ro, and holds for submounts" {
@@ -51,6 +51,15 @@ backed_volume() {
 		assert_crun_lacks_call
 	fi
 	[[ ! -e $OUTSIDE/new && ! -e $SUBMOUNT/new ]]
+}
+
+@test "the longest path decides" {
+	make_outside "$OUTSIDE/inner"
+	configure_grants "$(grant_of path "$OUTSIDE" rw)" "$(grant_of path "$OUTSIDE/inner" ro)"
+	run_image app true -v "$OUTSIDE/inner:/m"
+	assert_refused mount-forbidden '(:ro)'
+	run_image app 'touch /m/new /m/inner/new' -v "$OUTSIDE:/m"
+	assert_output 'touch: /m/inner/new: Read-only file system'
 }
 
 @test "a volume's granted name does not carry over to other storage" {
@@ -89,14 +98,14 @@ backed_volume() {
 	grant path "$OUTSIDE" rw '"any"' 1500:1500
 
 	run_image stranger 'stat -c %u:%g .git; echo more >>file; mkdir src; echo new >src/new
-		cp .git/refs/heads/* .git/refs/heads/agent' -v "$OUTSIDE:/sandbox" -w /sandbox
+		cp .git/refs/heads/* .git/refs/heads/agent' -v "$OUTSIDE:/workspace" -w /workspace
 	if runtime_maps_mounts; then
 		assert_output 1234:1235
 		run "${git[@]}" status --porcelain
 		assert_lines ' M file' '?? src/'
 		"${git[@]}" rev-parse --verify agent
 	else
-		assert_not_mapped /sandbox
+		assert_not_mapped /workspace
 		assert_equal "$("${git[@]}" status --porcelain)" ''
 	fi
 	assert_equal "$(find "$OUTSIDE" -printf '%U:%G\n' | sort -u)" 1500:1500

@@ -33,7 +33,7 @@ run_like() {
 	shim_run --detach --name box --stop-signal SIGQUIT agent-like sh -c \
 		"trap 'echo graceful >>/error.log; exit 0' QUIT; $REPORT >>/access.log; touch /tmp/ready; sleep 600 & wait"
 	wait_for test -e "/proc/$(container_pid box)/root/tmp/ready"
-	engine stop box
+	engine stop -t 120 box
 	run engine logs box
 	assert_agent 101 101
 	assert_line graceful

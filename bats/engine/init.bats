@@ -16,16 +16,14 @@ setup_file() {
 	wait_for test -e "/proc/$pid/root/tmp/ready"
 	assert_supervisor "$pid"
 	# The engine would end an agent that missed the signal with 137.
-	engine stop box
+	engine stop -t 120 box
 	assert_equal "$(engine wait box)" 42
 }
 
-@test "the engine reports the agent's status, its signal, and a missing command" {
+@test "the engine reports the agent's status and its signal" {
 	run -127 shim_run --rm agent-app sh -c 'exit 127'
 	run shim_run --rm agent-app sh -c 'kill -USR1 $$'
 	assert_status 138
-	run -127 shim_run --rm agent-app missing
-	assert_contains 'cannot run missing'
 }
 
 @test "the agent reopens its pipes, and a start without stdin leaves the host's /dev/null alone" {

@@ -62,11 +62,12 @@ setup_file() {
 	assert_output tried
 }
 
-@test "a tmpfs at /run is fine on a read-only root alone" {
-	run_image app true --tmpfs /run
-	assert_refused path-reserved 'mount /run overlaps' --read-only
-	run_image app "touch /run/mine; $(tamper_script)" --read-only --tmpfs /run:mode=777
+@test "the roots are safe in a tmpfs at /run, on any root and through a link" {
+	make_image linked -c 'USER app' --prepare 'mkdir run var; ln -s /run var/run'
+	run_image app "touch /run/mine; $(tamper_script)" --tmpfs /run:mode=777
 	assert_output tried
+	run_image linked "stat -fc %T /run; $(tamper_script)" --read-only --tmpfs /var/run
+	assert_lines tmpfs tried
 }
 
 @test "idshim adds no target outside the roots and the workspace to an engine's spec" {

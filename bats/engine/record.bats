@@ -51,7 +51,7 @@ assert_all_alike() {
 	jq -e '(.image_id | test("^sha256:[0-9a-f]{64}$")) and del(.image_id) == {version: 1, source: "image",
 		declaration: "app", uid: 1000, gid: 1001, supplementary_gids: [], presentation_user: "app"}' <<<"$record"
 
-	engine stop box
+	engine stop -t 120 box
 	import_image agent-moving '' -c 'USER 7:7'
 	remove_image "$image"
 	configure '{"identity": {"source": "fixed", "uid": 1500, "gid": 1500}, "enforcement": "audit"}'

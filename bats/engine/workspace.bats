@@ -63,7 +63,7 @@ setup_file() {
 	chmod 755 "$OUTSIDE"
 	run_image app 'stat -c %u:%g /sandbox; touch /sandbox/new' --name box -v "$OUTSIDE:/sandbox"
 	assert_refused mount-forbidden 'at /sandbox'
-	paste_grants
+	grant path "$OUTSIDE" rw
 	run engine start -a box
 	assert_contains 1234:1234
 	assert_contains 'touch: /sandbox/new: Permission denied'

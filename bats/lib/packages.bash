@@ -1,13 +1,11 @@
-# Building idshim's packages from a clone, and installing them on a /usr that is thrown away.
+# Building idshim's packages from a copy, and installing them on a /usr that is thrown away.
 
 CLONE=$WORK/clone
 USR_LAYERS=$WORK/usr-layers
 
-# Clones the checkout's HEAD to $CLONE.
-clone_head() {
-	# Under sudo, the checkout is another user's.
-	printf '[safe]\ndirectory = *\n' >"$WORK/gitconfig"
-	GIT_CONFIG_GLOBAL=$WORK/gitconfig git clone --quiet "$REPO" "$CLONE"
+# Copies the working tree to $CLONE, without what was built in it.
+clone_tree() {
+	mkdir "$CLONE" && tar -C "$REPO" --exclude ./.git --exclude ./build -c . | tar -C "$CLONE" --no-same-owner -x
 }
 
 # Moves the clone away, so that nothing installed can lean on it.

@@ -22,3 +22,30 @@ setup_file() {
 	assert_pause_works
 	assert_update_works
 }
+
+@test "a clone gets the default runtime, so only idshim as the default keeps it managed" {
+	shim_create --name box app id -G
+	run engine container clone --run box plain
+	assert_equal "$(engine container inspect --format '{{.OCIRuntime}}' plain)" "${RUNTIME##*/}"
+	printf '[engine]\nruntime = "idshim"\n' | install -D /dev/stdin /etc/containers/containers.conf.d/default.conf
+	engine container clone box kept
+	rm -r /etc/containers/containers.conf.d
+	run engine start -a kept
+	assert_output 1001
+}
+
+@test "--group-add keep-groups is refused" {
+	run shim_run --rm --group-add keep-groups app true
+	assert_refused user-override keep-groups
+}
+
+@test "rootful keep-id runs, where Podman has it" {
+	make_image groupless -c 'USER 1000:1001' --prepare ': >etc/group'
+	run bare_run --rm --userns keep-id groupless true
+	if ((status == 0)); then
+		run shim_run --rm --userns keep-id groupless id -G
+		assert_output 1001
+	else
+		assert_contains 'only supported in rootless mode'
+	fi
+}

@@ -71,6 +71,31 @@ teardown() {
 	rm -r "$DROP_INS"
 }
 
+@test "setup reads keys in any case as Podman does, and names a line that it cannot read" {
+	mkdir "$DROP_INS"
+	printf '[Engine]\r\n\r\nHooks_Dir = ["/etc/site/hooks"]\r\n' >"$DROP_INS/10-site.conf"
+	run ctl setup hook --dry-run
+	assert_contains 'hooks_dir = ["/etc/site/hooks", '
+	printf '[engine]\nhooks_dir = [“/etc/site/hooks”]\n' >"$DROP_INS/10-site.conf"
+	run ctl setup podman
+	rm -r "$DROP_INS"
+	assert_status 2
+	assert_contains '10-site.conf, line 2'
+}
+
+@test "after setup, fixed mode runs with --cgroups=disabled, where the runtime can" {
+	podman_unregister
+	ctl setup podman
+	configure '{"identity": {"source": "fixed", "uid": 1500, "gid": 1500}}'
+	run shim_run --rm --cgroups disabled app id -u
+	if [[ ${RUNTIME##*/} == crun ]]; then
+		assert_output 1500
+	else
+		assert_failure
+		assert_contains cgroup-manager
+	fi
+}
+
 @test "setup hook gates new containers, spares existing ones, and overrides the package's file" {
 	local since
 	mkdir -p /usr/share/containers/oci/hooks.d

@@ -80,6 +80,17 @@ setup_file() {
 	assert_refused host-access --cgroups=disabled
 }
 
+@test "a volume is the container's own where volume_path moves it" {
+	sed "s|^\[engine\]|&\nvolume_path = \"$BATS_TEST_TMPDIR/volumes\"|" /etc/containers/containers.conf >"$OUTSIDE/conf"
+	# A store remembers where its volumes lie, so this takes a new one.
+	printf '[storage]\ndriver = "vfs"\ngraphroot = "%s"\nrunroot = "/run/moved"\n' "$BATS_TEST_TMPDIR/store" >"$OUTSIDE/storage"
+	local podman=(env "CONTAINERS_CONF=$OUTSIDE/conf" "CONTAINERS_STORAGE_CONF=$OUTSIDE/storage" podman --tmpdir /run/moved/tmp)
+	make_rootfs "$BUNDLE/rootfs"
+	tar -C "$BUNDLE/rootfs" -c . | "${podman[@]}" import -q -c 'USER app' -c 'VOLUME /home/app' - localhost/moved
+	run "${podman[@]}" --runtime idshim run --rm moved grep -c "${BATS_TEST_TMPDIR#"$WORK"}/volumes/.* /home/app " /proc/self/mountinfo
+	assert_output 1
+}
+
 @test "no grant applies under --uidmap" {
 	grant path "$OUTSIDE" rw '"any"'
 	run_image app true --uidmap 0:100000:65536 --gidmap 0:100000:65536 -v "$OUTSIDE:/data"

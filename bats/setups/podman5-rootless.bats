@@ -1,1 +1,27 @@
-podman-rootless.bats
+#!/usr/bin/env bats
+# Rootless Podman: idshim and the runtime are in Podman's user namespace.
+
+load ../lib/helpers
+load ../lib/shared
+load ../lib/modes
+
+@test "an ID beyond the ranges is id-unmapped" {
+	assert_unmapped_refused '0, 1-65536'
+}
+
+@test "the agent is one of the user's subordinate IDs" {
+	assert_host_ids 100999:101000
+}
+
+@test "the user's configuration comes first, and the log is the user's" {
+	assert_rootless_paths
+}
+
+@test "the host network and a public device run, and a private device is refused" {
+	assert_rootless_binds
+}
+
+@test "a grant applies, but not under --uidmap" {
+	assert_grant_applies
+	assert_grant_withheld --uidmap 0:1:1000 --uidmap 1000:0:1 --gidmap 0:1:2000
+}

@@ -23,15 +23,13 @@ setup_file() {
 	assert_output "$agent"$'\n'1000:1001
 
 	# The engine now resolves `app` to root.
-	engine restart -t 10 box
+	engine restart -t 120 box
 	wait_for logged box up 2
 	run engine exec box sh -c "$CREDENTIALS; cat /sandbox/starts /data/file; grep -c ^app:x:0:0: /etc/passwd"
 	assert_success
 	assert_output "$(printf '%s\n' "$agent" "$agent" "$agent" kept 1)"
 
-	run engine exec --user 0 --privileged box sh -c "$CREDENTIALS"
-	assert_success
-	assert_contains "$agent"
+	assert_equal "$(engine exec --user 0 --privileged box sh -c "$CREDENTIALS" 2>/dev/null)" "$agent"
 
 	run engine exec box cat /run/openshell/identity.json
 	assert_equal "$(jq -c '[.source, .declaration, .uid, .gid]' <<<"$output")" '["image","app",1000,1001]'

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "guest/agent.h"
+#include "guest/drop.h"
+#include "guest/program.h"
 #include "guest/supervise.h"
 
 enum { EXIT_REFUSED = 125, EXIT_CANNOT_RUN = 126, EXIT_NO_COMMAND = 127 };
@@ -16,6 +18,8 @@ struct invocation {
     bool supervises;
     struct agent_request request;
     const char *notice;
+    const char *program; /* the file to run, where that is not the command's first word */
+    bool execvp;         /* as an engine's --init does, hand a script with no #! line to /bin/sh */
     char **command;
 };
 
@@ -27,6 +31,12 @@ static int parse(char **words, struct invocation *invocation, struct errors *err
     while (known && *++words && !text_equal(*words, "--")) {
         if (text_after(*words, "--cwd="))
             invocation->request.cwd = text_after(*words, "--cwd=");
+        else if (text_after(*words, "--entered="))
+            invocation->request.entered = text_after(*words, "--entered=");
+        else if (text_after(*words, "--program="))
+            invocation->program = text_after(*words, "--program=");
+        else if (text_equal(*words, "--execvp"))
+            invocation->execvp = true;
         else if (text_after(*words, "--notice="))
             invocation->notice = text_after(*words, "--notice=");
         else
@@ -44,13 +54,27 @@ static int refuse(const struct errors *errors)
     return EXIT_REFUSED;
 }
 
-static int execute(char **command)
+static int cannot_run(const char *name, const char *reason, int status)
 {
-    execvp(command[0], command);
-    int reason = errno;
-    dprintf(STDERR_FILENO, "idshim: cannot run %s: %s\n", text_safe(command[0]),
-            text_errno(reason));
-    return reason == ENOENT || reason == ENOTDIR ? EXIT_NO_COMMAND : EXIT_CANNOT_RUN;
+    dprintf(STDERR_FILENO, "idshim: cannot run %s: %s\n", text_safe(name), reason);
+    return status;
+}
+
+static int execute(const struct invocation *invocation, const struct orders *orders)
+{
+    const char *name = invocation->program ? invocation->program : invocation->command[0];
+    const char *file = program_find(name);
+    if (!file)
+        return cannot_run(name, text_errno(errno),
+                          errno == ENOENT || errno == ENOTDIR ? EXIT_NO_COMMAND : EXIT_CANNOT_RUN);
+
+    struct errors errors = {0};
+    if (drop_lent_calls(orders, &errors) < 0)
+        return refuse(&errors);
+    (invocation->execvp ? execvp : execv)(file, invocation->command);
+    return cannot_run(name,
+                      errno == ENOENT ? "its interpreter or loader is missing" : text_errno(errno),
+                      EXIT_CANNOT_RUN);
 }
 
 int main(int argc, char **argv)
@@ -78,5 +102,5 @@ int main(int argc, char **argv)
     }
     if (agent_become(&orders, &invocation.request, &errors) < 0)
         return refuse(&errors);
-    return execute(invocation.command);
+    return execute(&invocation, &orders);
 }

@@ -39,22 +39,25 @@ static int pass_process(struct command *command, struct bytes process, struct er
                  ? -1
                  : fcntl(memory, F_DUPFD, STDERR_FILENO + 1 + (int)count);
     if (fd < 0)
-        return FAIL(errors, ERROR_RECORD_INVALID,
+        return FAIL(errors, ERROR_SYSTEM,
                     "cannot pass the process to the runtime: %s; free some memory, and try again",
                     text_errno(errno));
     flags_set(&command->flags, "process", text_format("/proc/self/fd/%d", fd));
     return 0;
 }
 
-static int enter(struct command *command, const struct note *note, struct errors *errors)
+static int enter(struct invocation *invocation, const struct note *note, struct errors *errors)
 {
+    struct command *command = &invocation->command;
     if (!note->managed)
         return hand_off(note->runtime, &command->given, errors);
     if (command->unknown)
         return refuse_unknown(command->unknown, errors);
 
+    struct state state = {0};
     struct bytes process;
-    if (exec_rewrite(command, note, &process, errors) < 0 ||
+    state_find(invocation->root, command->id, &state);
+    if (exec_rewrite(command, note, state.pid, &process, errors) < 0 ||
         pass_process(command, process, errors) < 0)
         return -1;
     struct strings arguments = command_spell(command);
@@ -76,19 +79,38 @@ static int enter_legacy(const struct command *command, const struct config *conf
     return runtime ? hand_off(runtime, &command->given, errors) : -1;
 }
 
+/*
+ * Lets the runtime say, in its own words, that there is no such container. One could appear in the
+ * meantime, so the process that it is asked for cannot exist.
+ */
+static int report_absence(struct command *command, const struct config *config,
+                          struct errors *errors)
+{
+    static const char nothing[] = "{\"user\":{\"uid\":65534,\"gid\":65534},\"cwd\":\"/\","
+                                  "\"args\":[\"/proc/idshim-nothing\"]}";
+    command->flags = (struct flags){0};
+    const char *runtime = config_runtime(config, errors);
+    if (!runtime || pass_process(command, (struct bytes){nothing, strlen(nothing)}, errors) < 0)
+        return -1;
+    struct strings arguments = command_spell(command);
+    return hand_off(runtime, &arguments, errors);
+}
+
 int verb_exec(struct invocation *invocation, struct errors *errors)
 {
     struct command *command = &invocation->command;
     const char *path = note_path(invocation->root, command->id);
     if (!file_may_exist(path)) {
         struct config config = lenient_config(invocation);
+        if (!state_exists(invocation->root, command->id))
+            return report_absence(command, &config, errors);
         if (provably_legacy(invocation, &config))
             return enter_legacy(command, &config, errors);
     }
 
     struct note note;
     if (note_load(path, &note, errors) == 0)
-        enter(command, &note, errors);
+        enter(invocation, &note, errors);
     struct config config = lenient_config(invocation);
     event_append(&(struct subject){.config = &config, .facts.id = command->id}, errors);
     return -1;

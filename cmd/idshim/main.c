@@ -9,6 +9,9 @@
 #include "report/refusal.h"
 #include "verbs.h"
 
+/* What runc and crun exit with when an exec cannot start. */
+enum { EXIT_EXEC_FAILED = 255 };
+
 void tell(const struct command *command, const char *text)
 {
     const char *log = flags_value(&command->global, "log");
@@ -20,8 +23,8 @@ void tell(const struct command *command, const char *text)
 int refuse_unknown(const char *word, struct errors *errors)
 {
     return FAIL(errors, ERROR_USAGE,
-                "idshim cannot enforce %s on a container that it manages; leave it out, or use "
-                "--runtime runc",
+                "idshim cannot enforce %s on a container that it manages; leave it out, or create "
+                "the container under the plain runtime",
                 text_safe(word));
 }
 
@@ -62,5 +65,7 @@ int main(int argc, char **argv)
         status = dispatch(&invocation, &errors);
     if (errors.count > 0)
         tell(&invocation.command, refusal_text(&errors));
+    if (errors.as_runtime && invocation.command.verb == VERB_EXEC)
+        return EXIT_EXEC_FAILED;
     return status < 0 ? EXIT_FAILURE : status;
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/spawn.h"
 #include "launch/note.h"
 #include "oci/state.h"
 #include "verbs.h"
@@ -29,28 +30,56 @@ static const char *configured_runtime(const struct invocation *invocation, struc
     return runtime ? runtime : config_runtime(&config, errors);
 }
 
-static bool all_untouched(const struct invocation *invocation)
+struct named {
+    bool managed; /* or its note is damaged */
+    bool untouched;
+};
+
+/* Which kinds of container the operands name. */
+static struct named survey_operands(const struct invocation *invocation)
 {
     const struct strings *operands = &invocation->command.operands;
-    size_t untouched = 0;
+    struct named named = {0};
     for (size_t i = 0; i < operands->count; i++) {
         const char *path = note_path(invocation->root, operands->items[i]);
-        struct errors ignored = {0};
         struct note note;
         if (!path || !file_may_exist(path))
             continue;
-        if (note_load(path, &note, &ignored) < 0 || note.managed)
-            return false;
-        untouched++;
+        if (note_load(path, &note, &(struct errors){0}) < 0 || note.managed)
+            named.managed = true;
+        else
+            named.untouched = true;
     }
-    return untouched > 0;
+    return named;
+}
+
+/* A verb that idshim does not know might start a process, in a new container or a managed one. */
+static int pass_unknown(const struct invocation *invocation, const char *runtime,
+                        struct errors *errors)
+{
+    const struct command *command = &invocation->command;
+    const struct strings *operands = &command->operands;
+    struct named named = survey_operands(invocation);
+    bool asks_help = operands->count == 1 && (text_equal(operands->items[0], "-h") ||
+                                              text_equal(operands->items[0], "--help"));
+    if (asks_help || (named.untouched && !named.managed))
+        return hand_off(runtime, &command->given, errors);
+    /* If the runtime does not know it either, it may say so. With no operands, nothing can start.
+     */
+    if (!named.managed && !spawn_run(WORDS(runtime, command->verb_name, "--help")).ok) {
+        struct strings alone = {command->given.items, command->given.count - operands->count};
+        return hand_off(runtime, &alone, errors);
+    }
+    return refuse_unknown(text_format("the verb \"%s\"", command->verb_name), errors);
 }
 
 int verb_pass(struct invocation *invocation, struct errors *errors)
 {
     const struct command *command = &invocation->command;
-    if (command->verb == VERB_UNKNOWN && !all_untouched(invocation))
-        return refuse_unknown(text_format("the verb \"%s\"", command->verb_name), errors);
+    if (command->verb == VERB_CHECKPOINT && survey_operands(invocation).managed)
+        return FAIL(errors, ERROR_USAGE,
+                    "a managed container cannot be restored, so its checkpoint is refused, and it "
+                    "keeps running; stop and start it instead, which keeps its files");
 
     struct note note;
     const char *id = find_note(invocation, &note);
@@ -61,8 +90,11 @@ int verb_pass(struct invocation *invocation, struct errors *errors)
     if (!runtime)
         return -1;
 
+    if (command->verb == VERB_UNKNOWN)
+        return pass_unknown(invocation, runtime, errors);
     /* Only the wish for help is passed on, so that nothing can start beside it. */
-    if (flags_enabled(&command->flags, "help"))
+    bool alone = command->flags.count == 1 && command->operands.count == 0 && !command->unknown;
+    if (flags_enabled(&command->flags, "help") && !alone)
         return hand_off(
             runtime, &(struct strings){(const char *[]){command->verb_name, "--help"}, 2}, errors);
     if (command->verb != VERB_DELETE || !id)

@@ -1,5 +1,6 @@
 /* who is calling -> identity -> verdict -> new spec -> execve */
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/host.h"
@@ -81,12 +82,26 @@ static void point_at_bundle(struct command *command, const char *given, const ch
     flags_set(&command->flags, "bundle", rewritten);
 }
 
+static bool deletes_itself(const struct command *command)
+{
+    return command->verb == VERB_RUN && !flags_enabled(&command->flags, "detach") &&
+           !flags_enabled(&command->flags, "keep");
+}
+
+/*
+ * Where no `delete` will come, idshim outlives the runtime to remove its own files. Under systemd's
+ * notify protocol it cannot, since the runtime must be the very process that was started.
+ */
+static bool stays_to_clean_up(const struct start *start)
+{
+    return (!start->subject.facts.deletes || deletes_itself(&start->invocation->command)) &&
+           !getenv("NOTIFY_SOCKET");
+}
+
 static struct launch plan_launch(struct start *start)
 {
     const struct command *command = &start->invocation->command;
     const char *directory = start->subject.facts.state_directory;
-    bool deletes_itself = command->verb == VERB_RUN && !flags_enabled(&command->flags, "detach") &&
-                          !flags_enabled(&command->flags, "keep");
     return (struct launch){
         .subject = &start->subject,
         .verdict = &start->verdict,
@@ -94,7 +109,7 @@ static struct launch plan_launch(struct start *start)
         .state_directory =
             directory ? directory
                       : text_format("%s/%s.%d", host_run_directory(), command->id, getpid()),
-        .forget = deletes_itself ? start->note_path : NULL,
+        .forget = deletes_itself(command) && !stays_to_clean_up(start) ? start->note_path : NULL,
     };
 }
 
@@ -123,22 +138,22 @@ static int manage(struct start *start, struct errors *errors)
     return 0;
 }
 
-/* Judges as for a managed container, and collects the violations without acting on them. */
-static void audit(struct start *start)
+/* Collects the violations without acting on them. What the plain runtime fails for too is none. */
+static void audit(struct subject *subject)
 {
-    struct subject *subject = &start->subject;
     if (subject->findings.count == 0)
-        verdict_reach(subject, &start->verdict, &subject->findings);
+        launch_foresee(subject, &subject->findings);
+    if (subject->findings.as_runtime)
+        subject->findings = (struct errors){0};
 }
 
-static int answer_probe(struct start *start)
+static int answer_probe(struct start *start, struct probe probe)
 {
     struct subject *subject = &start->subject;
-    struct launch launch = plan_launch(start);
-    audit(start);
     if (subject->findings.count == 0)
-        launch_rewrite(&launch, &subject->findings);
-    tell(&start->invocation->command, probe_encode(probe_report(subject, &subject->findings)));
+        launch_foresee(subject, &subject->findings);
+    tell(&start->invocation->command,
+         probe_encode(probe_report(subject, &subject->findings), probe));
     return -1;
 }
 
@@ -149,22 +164,47 @@ static int prepare(struct start *start, struct errors *errors)
     if (start->subject.treatment == TREATMENT_MANAGED)
         return manage(start, errors);
     if (start->subject.treatment == TREATMENT_AUDITED)
-        audit(start);
+        audit(&start->subject);
     return leave_untouched(start, errors);
+}
+
+/* A container that is untouched whatever the configuration says must not stay down over a typo. */
+static int open_start(struct start *start, struct errors *errors)
+{
+    struct errors of_config = {0}, of_subject = {0};
+    config_load(start->invocation->choice, &start->config, &of_config);
+    bool opened = open_subject(start, &of_subject) == 0;
+    if (of_config.count > 0 && !subject_is_untouched(&start->subject)) {
+        *errors = of_config;
+        return -1;
+    }
+    if (!(start->runtime = config_runtime(&start->config, errors)))
+        return -1;
+    *errors = of_subject;
+    return opened ? 0 : -1;
+}
+
+static int run_runtime(const struct start *start, struct errors *errors)
+{
+    const struct invocation *invocation = start->invocation;
+    if (!stays_to_clean_up(start))
+        return hand_off(start->runtime, &start->arguments, errors);
+    int status = hand_off_and_wait(start->runtime, &start->arguments, errors);
+    if ((status != 0 || deletes_itself(&invocation->command)) &&
+        !state_exists(invocation->root, invocation->command.id))
+        note_remove(start->note_path);
+    return status;
 }
 
 int verb_start(struct invocation *invocation, struct errors *errors)
 {
     struct start start = {.invocation = invocation};
     start.subject = (struct subject){.config = &start.config, .facts.id = invocation->command.id};
-    if (config_load(invocation->choice, &start.config, errors) == 0)
-        start.runtime = config_runtime(&start.config, errors);
-
-    /* Without a runtime the start is refused, but its event should still name the container. */
-    bool opened = open_subject(&start, start.runtime ? errors : &(struct errors){0}) == 0;
-    if (opened && start.runtime && probe_requested(&start.subject))
-        return answer_probe(&start);
-    bool ready = opened && start.runtime && prepare(&start, errors) == 0;
+    struct probe probe;
+    bool opened = open_start(&start, errors) == 0;
+    if (opened && probe_take(&start.subject, &probe))
+        return answer_probe(&start, probe);
+    bool ready = opened && prepare(&start, errors) == 0;
     event_append(&start.subject, errors);
-    return ready ? hand_off(start.runtime, &start.arguments, errors) : -1;
+    return ready ? run_runtime(&start, errors) : -1;
 }

@@ -10,7 +10,7 @@ struct invocation {
     const char *root; /* --root, made absolute; or NULL */
 };
 
-/* create, run and restore. */
+/* create, run and restore. Where no engine will clean up, it returns the runtime's exit status. */
 int verb_start(struct invocation *invocation, struct errors *errors);
 int verb_exec(struct invocation *invocation, struct errors *errors);
 /* All the rest. For `delete`, it returns the runtime's exit status. */
@@ -19,7 +19,7 @@ int verb_pass(struct invocation *invocation, struct errors *errors);
 /* Becomes `runtime`. */
 int hand_off(const char *runtime, const struct strings *arguments, struct errors *errors);
 
-/* Runs `runtime` as a child, and returns its exit status. */
+/* Runs `runtime` as a child that gets our signals, and returns its exit status. */
 int hand_off_and_wait(const char *runtime, const struct strings *arguments, struct errors *errors);
 
 /* Gives a person at the terminal, and the engine's log, the same text. */

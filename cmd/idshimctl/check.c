@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "commands.h"
 #include "identity/record.h"
-#include "policy/verdict.h"
+#include "launch/launch.h"
 #include "report/probe.h"
 #include "trial.h"
 
@@ -85,12 +85,12 @@ static struct result judge_bundle(struct config config, const char *given)
     config.audit = false;
     config.enforce_since = 0;
     struct subject subject;
-    struct verdict verdict;
     struct errors violations = {0};
-    if (subject_open(&config, bundle, "config.json", NULL, &subject, &violations) == 0) {
+    if (subject_open(&config, bundle, "config.json", NULL, &subject, &violations) == 0 &&
+        config_runtime(&config, &violations)) {
         if (subject.treatment != TREATMENT_MANAGED)
             return (struct result){.ruling = RULING_UNTOUCHED};
-        verdict_reach(&subject, &verdict, &violations);
+        launch_foresee(&subject, &violations);
     }
     return trial_read_report(probe_report(&subject, &violations));
 }

@@ -47,7 +47,7 @@ const char *client_open(const char *name, struct client *client)
 
 struct reply client_run(const struct client *client, struct strings arguments)
 {
-    return child_run(words_join(client->prefix, arguments));
+    return spawn_run(strings_concat(client->prefix, arguments));
 }
 
 const char *client_failure(const struct client *client, const char *action,

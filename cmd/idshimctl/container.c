@@ -59,7 +59,8 @@ static bool failed_on_absence(const struct reply *reply)
 static const char *inspect(const struct client *client, struct strings words,
                            struct containers *containers)
 {
-    struct reply reply = client_run(client, words_join(WORDS("container", "inspect", "--"), words));
+    struct reply reply =
+        client_run(client, strings_concat(WORDS("container", "inspect", "--"), words));
     const char *problem;
     struct json *list = json_array(json_parse(reply.out, &problem));
     if ((!reply.ok || !list) && !failed_on_absence(&reply))

@@ -58,13 +58,13 @@ static const char *run_bundle(const char *runtime, const char *bundle, const cha
         file_write(config, config_text(runtime, bundle, mapped), 0600) < 0)
         return text_format("cannot write in %s: %s", bundle, text_errno(errno));
 
-    struct strings idshim = words_join(WORDS(host_sibling("idshim"), "--idshim-config", config),
-                                       WORDS("--root", path_join(bundle, "state")));
+    struct strings idshim = strings_concat(WORDS(host_sibling("idshim"), "--idshim-config", config),
+                                           WORDS("--root", path_join(bundle, "state")));
     const char *id = path_base(bundle);
-    struct reply reply = child_run(words_join(idshim, WORDS("run", "--bundle", bundle, id)));
+    struct reply reply = spawn_run(strings_concat(idshim, WORDS("run", "--bundle", bundle, id)));
     if (reply.ok && text_after(reply.out.data, DOCTOR_GREETING))
         return NULL;
-    child_run(words_join(idshim, WORDS("delete", "--force", id)));
+    spawn_run(strings_concat(idshim, WORDS("delete", "--force", id)));
     return child_complaint(&reply);
 }
 

@@ -14,7 +14,7 @@ static const char *import_image(const struct client *client, const char *image)
         return text_format("tar cannot make an image: %s", child_complaint(&archive));
     const char *user = text_format("--change=USER %d:%d", DOCTOR_ID, DOCTOR_ID);
     struct reply reply =
-        child_feed(words_join(client->prefix, WORDS("import", user, "-", image)), archive.out);
+        spawn_feed(strings_concat(client->prefix, WORDS("import", user, "-", image)), archive.out);
     return reply.ok ? NULL : client_failure(client, "import an image", &reply);
 }
 
@@ -24,16 +24,16 @@ static struct strings runtime_flags(const struct config *config, bool by_hook)
     if (!by_hook)
         return strings_split("--runtime=idshim --volume=/data", ' ');
     struct ids ids = config->fixed ? config->fixed_ids : (struct ids){DOCTOR_ID, DOCTOR_ID};
-    return words_join(WORDS(text_format("--user=%u:%u", ids.uid, ids.gid)),
-                      WORDS("--cap-drop=ALL", "--security-opt=no-new-privileges"));
+    return strings_concat(WORDS(text_format("--user=%u:%u", ids.uid, ids.gid)),
+                          WORDS("--cap-drop=ALL", "--security-opt=no-new-privileges"));
 }
 
 static const char *run(const struct client *client, const char *name, const char *image,
                        struct strings flags)
 {
-    struct strings words = words_join(WORDS("run", "--pull=never", "--network=none"), flags);
+    struct strings words = strings_concat(WORDS("run", "--pull=never", "--network=none"), flags);
     struct reply reply = client_run(
-        client, words_join(words, WORDS("--name", name, image, "/idshim-init", "--version")));
+        client, strings_concat(words, WORDS("--name", name, image, "/idshim-init", "--version")));
     if (reply.ok && text_after(reply.out.data, DOCTOR_GREETING))
         return NULL;
     return client_failure(client, "start a container", &reply);

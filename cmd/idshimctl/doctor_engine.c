@@ -50,6 +50,8 @@ static bool fires_always(struct json *hook)
 
 static void survey_podman(struct survey *survey)
 {
+    if ((survey->problem = podman_conf_check()))
+        return;
     struct strings defaults = podman_conf_get(PODMAN_RUNTIME, NULL).values;
     survey->as_default = strings_contain(&defaults, "idshim");
     /* Podman takes the first of the paths that exists. */

@@ -39,7 +39,7 @@ static const char *program_problem(const char *name)
     const char *path = host_sibling(name);
     if (!path)
         return text_format("%s is missing from beside idshimctl", name);
-    struct reply reply = child_run(WORDS(path, "--version"));
+    struct reply reply = spawn_run(WORDS(path, "--version"));
     const char *line = child_first_line(&reply);
     if (text_equal(line, text_format("%s version " IDSHIM_VERSION, name)))
         return NULL;
@@ -66,7 +66,7 @@ static void check_runtime(struct exam *exam)
         doctor_say(exam, "runtime", HEALTH_FAIL, "%s", errors.items[0].message);
         return;
     }
-    struct reply reply = child_run(WORDS(runtime, "--version"));
+    struct reply reply = spawn_run(WORDS(runtime, "--version"));
     if (!reply.ok) {
         doctor_say(exam, "runtime", HEALTH_FAIL, "%s does not run (%s); install it again", runtime,
                    child_complaint(&reply));

@@ -5,6 +5,7 @@
 
 /* Each text is NULL if the event lacks it. */
 struct event {
+    struct bytes line;
     struct json *json;
     uint64_t time; /* in milliseconds since the epoch */
     const char *id;
@@ -12,17 +13,23 @@ struct event {
     const char *image;
     const char *caller;
     const char *outcome;
+    const char *treatment;
     struct json *violations; /* NULL for a start */
 };
 
-struct events {
-    struct event *items;
-    size_t count;
+/* The event borrows `line`. It has no `id` if the line is no event. */
+struct event event_parse(struct bytes line);
+
+struct event_reader {
+    /* Only lines in which a string begins with one of these are parsed. */
+    struct strings starts;
+    /* The event, and all else that this takes from the pool, is freed when it returns. */
+    void (*visit)(const struct event *event, void *context);
+    void *context;
 };
 
 /*
- * Reads the events whose ID or name begins with `start`, from the log and the copies that
- * logrotate keeps beside it. Lines that are no events are passed over. Returns what is wrong, or
- * NULL.
+ * Reads the log, and the copies that logrotate keeps beside it, in constant memory. Lines that are
+ * no events are passed over. Returns what is wrong, or NULL.
  */
-const char *event_log_search(const char *path, const char *start, struct events *events);
+const char *event_log_read(const char *path, const struct event_reader *reader);

@@ -149,6 +149,7 @@ static enum status print_dossier(const char *directory)
 
 int main(int argc, char **argv)
 {
+    mem_failure_status = STATUS_ERROR;
     bool internal = argc == 3 && text_equal(argv[1], DOSSIER_PRINT);
     enum status status = internal ? print_dossier(argv[2]) : run(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))

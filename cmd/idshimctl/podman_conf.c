@@ -1,6 +1,7 @@
 #include "podman_conf.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/host.h"
@@ -28,22 +29,62 @@ static struct strings list_files(void)
 {
     struct strings files = {0};
     const char *only = getenv("CONTAINERS_CONF");
+    const char *last = getenv("CONTAINERS_CONF_OVERRIDE");
+    const char *own = edit_engine_path("containers/containers.conf");
     if (only && *only) {
         strings_add(&files, only);
-        return files;
+    } else {
+        strings_add(&files, "/usr/share/containers/containers.conf");
+        add_with_drop_ins(&files, "/etc/containers/containers.conf");
+        if (own && host_rootless())
+            add_with_drop_ins(&files, own);
     }
-    strings_add(&files, "/usr/share/containers/containers.conf");
-    add_with_drop_ins(&files, "/etc/containers/containers.conf");
-    const char *own = edit_engine_path("containers/containers.conf");
-    if (own && host_rootless())
-        add_with_drop_ins(&files, own);
+    if (last && *last)
+        strings_add(&files, last);
     return files;
+}
+
+/* Leaves `entry` NULL if the file is absent, or does not set the key. Returns a problem, or NULL.
+ */
+static const char *read_key(const char *file, const char *key, const struct toml_entry **entry)
+{
+    struct bytes text;
+    struct toml toml;
+    *entry = NULL;
+    if (file_read(file, &text) < 0)
+        return errno == ENOENT ? NULL : text_errno(errno);
+    const char *problem = toml_parse(text, &toml);
+    return problem ? problem : toml_find(&toml, key, entry);
+}
+
+const char *podman_conf_check(void)
+{
+    static const char *const keys[] = {PODMAN_RUNTIME, PODMAN_IDSHIM, PODMAN_JSON_RUNTIMES,
+                                       PODMAN_NO_CGROUP_RUNTIMES, PODMAN_HOOK_DIRECTORIES};
+    struct strings files = list_files();
+    for (size_t i = 0; i < files.count; i++) {
+        for (size_t j = 0; j < ARRAY_SIZE(keys); j++) {
+            const struct toml_entry *entry;
+            const char *problem = read_key(files.items[i], keys[j], &entry);
+            if (problem)
+                return text_format("%s, %s; correct that", files.items[i], problem);
+        }
+    }
+    return NULL;
+}
+
+bool podman_conf_sets(const char *file, const char *key)
+{
+    const struct toml_entry *entry;
+    return !read_key(file, key, &entry) && entry;
 }
 
 static struct strings default_of(const char *key)
 {
     if (text_equal(key, PODMAN_JSON_RUNTIMES))
         return strings_split("crun runc kata runsc youki krun", ' ');
+    if (text_equal(key, PODMAN_NO_CGROUP_RUNTIMES))
+        return strings_split("crun krun", ' ');
     if (text_equal(key, PODMAN_HOOK_DIRECTORIES))
         return strings_split("/usr/share/containers/oci/hooks.d", ' ');
     return (struct strings){0};
@@ -54,12 +95,11 @@ struct podman_setting podman_conf_get(const char *key, const char *except)
     struct podman_setting setting = {default_of(key), NULL};
     struct strings files = list_files();
     for (size_t i = 0; i < files.count; i++) {
-        struct bytes text;
-        struct toml_value value;
-        if (text_equal(files.items[i], except) || file_read(files.items[i], &text) < 0 ||
-            !toml_find(text.data, key, &value))
+        const struct toml_entry *entry;
+        if (text_equal(files.items[i], except) || read_key(files.items[i], key, &entry) || !entry)
             continue;
-        setting.values = value.appends ? words_join(setting.values, value.items) : value.items;
+        setting.values =
+            entry->appends ? strings_concat(setting.values, entry->items) : entry->items;
         setting.file = files.items[i];
     }
     return setting;

@@ -7,11 +7,10 @@
 
 /* None bears on the verdict. Each is unknown to `create`, or would write or remove something. */
 #define DROPPED_SWITCHES "--detach --rm --rmi --replace --sig-proxy"
-#define DROPPED_VALUES                                                                             \
-    "--name --entrypoint --pull --cidfile --pidfile --conmon-pidfile --detach-keys --restart"
+#define DROPPED_VALUES "--name --pull --cidfile --pidfile --conmon-pidfile --detach-keys --restart"
 /* These make an engine relabel or chown the host's files. */
 #define DROPPED_MOUNT_OPTIONS "z Z U relabel chown"
-#define READ_VALUES "-v --volume --mount --runtime --pod"
+#define READ_VALUES "-v --volume --mount --runtime --pod --entrypoint"
 
 /* `names` has blanks between them. `word` may go on with "=VALUE". */
 static bool is_among(const char *word, const char *names)
@@ -76,6 +75,15 @@ static const char *read_value(const char *name, const char *value, bool docker,
         return client_is_idshim(value)
                    ? NULL
                    : "--runtime names another runtime; leave it out, or name idshim-NAME";
+    }
+    if (text_equal(name, "--entrypoint")) {
+        /* Podman also takes a list in JSON. */
+        const char *problem;
+        struct json *list =
+            docker ? NULL : json_parse((struct bytes){value, strlen(value)}, &problem);
+        const char *first = list ? json_string(json_at(list, 0)) : value;
+        flags->entrypoint = first ? first : "";
+        return NULL;
     }
     if (text_equal(name, "--pod") && text_after(value, "new:"))
         return "--pod new: would leave a pod behind; start the pod first, and give its name";

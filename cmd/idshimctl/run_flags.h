@@ -6,6 +6,7 @@
 struct run_flags {
     struct strings kept;    /* for the engine */
     const char *runtime;    /* from --runtime, or NULL */
+    const char *entrypoint; /* from --entrypoint, or NULL */
     bool has_user;          /* --user is among them */
     struct strings volumes; /* named volumes, which an engine creates if they are missing */
     struct strings binds;   /* host paths, which Docker creates if they are missing */

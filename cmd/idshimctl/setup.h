@@ -30,7 +30,8 @@ const char *setup_drop_in(const char *name);
 /* The line of a drop-in that adds `item` to the list `key`. Podman 4 can only replace a list. */
 const char *setup_extend_list(const char *drop_in, const char *key, const char *item);
 
-/* Refuses if Podman reads a file after `drop_in` that sets `key`, and so would undo it. */
+/* Refuses if one of Podman's files is unreadable, or sets `key` after `drop_in`, and so undoes it.
+ */
 enum status setup_check_last_word(const char *drop_in, const char *key);
 
 #define SETUP_DROP_IN_HEADER "# Written by idshimctl setup, which may write it again.\n"

@@ -30,6 +30,9 @@ const char *setup_extend_list(const char *drop_in, const char *key, const char *
 
 enum status setup_check_last_word(const char *drop_in, const char *key)
 {
+    const char *problem = podman_conf_check();
+    if (problem)
+        return complain(STATUS_ERROR, "%s", problem);
     const char *file = podman_conf_get(key, drop_in).file;
     if (!file || !text_equal(path_parent(file, 1), path_parent(drop_in, 1)) ||
         strcmp(file, drop_in) < 0)
@@ -38,31 +41,27 @@ enum status setup_check_last_word(const char *drop_in, const char *key)
                     key, path_base(drop_in), path_base(file));
 }
 
-static bool sets_default(const char *drop_in)
-{
-    struct bytes text;
-    struct toml_value value;
-    return file_read(drop_in, &text) == 0 && toml_find(text.data, PODMAN_RUNTIME, &value);
-}
-
 static enum status add(const struct options *options, const char *drop_in, struct plan *plan)
 {
     if (options->choice.path)
         return complain(STATUS_ERROR, "Podman cannot register a runtime with arguments; leave out "
                                       "--idshim-config, and put the file in its usual place");
     const char *program = setup_program("idshim");
-    bool as_default = options->make_default || sets_default(drop_in);
+    bool as_default = options->make_default || podman_conf_sets(drop_in, PODMAN_RUNTIME);
     if (!program || setup_check_last_word(drop_in, PODMAN_IDSHIM) != STATUS_FINE ||
         setup_check_last_word(drop_in, PODMAN_JSON_RUNTIMES) != STATUS_FINE ||
+        setup_check_last_word(drop_in, PODMAN_NO_CGROUP_RUNTIMES) != STATUS_FINE ||
         (as_default && setup_check_last_word(drop_in, PODMAN_RUNTIME) != STATUS_FINE))
         return STATUS_ERROR;
 
     if (options->make_default)
         strings_add(&plan->notes, SETUP_DEFAULT_NOTE);
-    const char *text = text_format(
-        SETUP_DROP_IN_HEADER "[engine]\n%s%s\n[engine.runtimes]\nidshim = %s\n",
-        as_default ? "runtime = \"idshim\"\n" : "",
-        setup_extend_list(drop_in, PODMAN_JSON_RUNTIMES, "idshim"), toml_list(&WORDS(program)));
+    const char *text =
+        text_format(SETUP_DROP_IN_HEADER "[engine]\n%s%s%s\n[engine.runtimes]\nidshim = %s\n",
+                    as_default ? "runtime = \"idshim\"\n" : "",
+                    setup_extend_list(drop_in, PODMAN_JSON_RUNTIMES, "idshim"),
+                    setup_extend_list(drop_in, PODMAN_NO_CGROUP_RUNTIMES, "idshim"),
+                    toml_list(&WORDS(program)));
     return setup_own_file(drop_in, text, plan);
 }
 

@@ -1,14 +1,33 @@
-/* As much of TOML as containers.conf needs: keys whose value is a string or a list of strings. */
+/*
+ * TOML, as far as containers.conf needs it. All of the syntax is followed, so that no key is missed
+ * or imagined, but of values only strings are kept. Debian has no TOML library for C.
+ */
 #pragma once
 
+#include "base/file.h"
 #include "base/text.h"
 
-struct toml_value {
-    struct strings items;
-    bool appends; /* the list holds {append=true}, and so extends that of earlier files */
+enum { TOML_DEPTH_LIMIT = 32 };
+
+struct toml_entry {
+    struct strings key;   /* with its tables before it */
+    struct strings items; /* the string, or those in the list */
+    bool appends;         /* the list holds {append=true}, and so extends that of earlier files */
+    size_t line;
 };
 
-/* `key` includes its table, as in "engine.runtime". False if `text` does not set it. */
-bool toml_find(const char *text, const char *key, struct toml_value *value);
+struct toml {
+    struct toml_entry *entries;
+    size_t count;
+};
+
+/* Returns "line N: why" for a problem, else NULL. */
+const char *toml_parse(struct bytes text, struct toml *toml);
+
+/*
+ * Finds a key such as "engine.runtime", or sets `entry` to NULL. As in Podman, its first two parts
+ * may be in any case. Returns "line N: why" if it is set twice, else NULL.
+ */
+const char *toml_find(const struct toml *toml, const char *key, const struct toml_entry **entry);
 
 const char *toml_list(const struct strings *items);

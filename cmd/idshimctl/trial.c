@@ -25,7 +25,7 @@ static const char *choose_runtime(struct trial *trial)
     const char *named = trial->flags.runtime;
     if (client->docker) {
         const char *name = named ? named : "idshim";
-        trial->flags.kept = words_join(WORDS("--runtime", name), trial->flags.kept);
+        trial->flags.kept = strings_concat(WORDS("--runtime", name), trial->flags.kept);
         if (client_docker_runtime(client, name))
             return NULL;
         return text_format("Docker has no runtime %s; %s, and reload Docker", name,
@@ -93,6 +93,7 @@ struct result trial_read_report(struct json *report)
         .ruling = json_count(violations) > 0 ? RULING_REFUSED : RULING_OK,
         .identity = json_object(json_get(report, "identity")),
         .violations = violations,
+        .next = (size_t)json_number(json_get(report, "next"), ERRORS_KEPT),
     };
 }
 
@@ -177,7 +178,7 @@ static const char *remove_new_volumes(const struct trial *trial)
             strings_add(&made, existing.items[i]);
     if (made.count == 0)
         return problem;
-    struct reply reply = client_run(&trial->client, words_join(WORDS("volume", "rm"), made));
+    struct reply reply = client_run(&trial->client, strings_concat(WORDS("volume", "rm"), made));
     return reply.ok ? NULL : client_failure(&trial->client, "remove a volume that it made", &reply);
 }
 
@@ -189,15 +190,34 @@ static const char *clean_up(const struct trial *trial, const char *container)
     return problem || trial->new_volumes.count == 0 ? problem : remove_new_volumes(trial);
 }
 
-static struct result attempt(const struct trial *trial, const char *image, struct strings extra,
-                             const char **refusal)
+/* The first word of the command that a run would start, if there is one. */
+static struct strings default_command(const struct trial *trial, const char *image)
+{
+    const char *word = trial->flags.entrypoint, *problem;
+    struct reply reply = client_run(
+        &trial->client, WORDS("image", "inspect", "--format={{json .Config}}", "--", image));
+    struct json *config = json_object(json_parse(reply.out, &problem));
+    /* An entry point of the creator's, even an empty one, sets aside the image's whole command. */
+    if (!word)
+        word = json_string(json_at(json_lookup(config, "Entrypoint"), 0));
+    if (!word)
+        word = json_string(json_at(json_lookup(config, "Cmd"), 0));
+    struct strings command = {0};
+    if (word && *word)
+        strings_add(&command, word);
+    return command;
+}
+
+/* `extra` is more flags, and `target` the entry point's flag, the image and the command. */
+static struct result attempt_part(const struct trial *trial, struct strings extra,
+                                  struct strings target, const char **refusal)
 {
     const struct client *client = &trial->client;
     const char *name = child_unique_name("check");
-    struct strings words = words_join(WORDS("create", "--pull=never"), trial->flags.kept);
+    struct strings words = strings_concat(WORDS("create", "--pull=never"), trial->flags.kept);
     /* The name comes first, so that it is lost if any of ours is. */
-    words = words_join(words, WORDS(text_format("--name=%s", name)));
-    words = words_join(words_join(words, extra), WORDS("--entrypoint=" PROBE_ENTRY_POINT, image));
+    words = strings_concat(words, WORDS(text_format("--name=%s", name)));
+    words = strings_concat(strings_concat(words, extra), target);
 
     child_hold_interrupts();
     struct reply reply = client_run(client, words);
@@ -210,6 +230,24 @@ static struct result attempt(const struct trial *trial, const char *image, struc
     problem = clean_up(trial, created ? id : name);
     child_release_interrupts();
     return problem ? failure(problem) : result;
+}
+
+static struct result attempt(const struct trial *trial, const char *image, struct strings extra,
+                             const char **refusal)
+{
+    struct strings rest = strings_concat(WORDS(image), default_command(trial, image));
+    struct result whole = attempt_part(
+        trial, extra, strings_concat(WORDS("--entrypoint=" PROBE_ENTRY_POINT), rest), refusal);
+    while (whole.next > 0) {
+        const char *flag = text_format("--entrypoint=" PROBE_ENTRY_POINT "/%zu", whole.next);
+        struct result part = attempt_part(trial, extra, strings_concat(WORDS(flag), rest), refusal);
+        if (part.ruling == RULING_ERROR)
+            return part;
+        for (size_t i = 0; i < json_count(part.violations); i++)
+            json_append(whole.violations, json_at(part.violations, i));
+        whole.next = part.next > whole.next ? part.next : 0;
+    }
+    return whole;
 }
 
 static bool classify(const char *refusal, enum error_code *code)

@@ -17,6 +17,7 @@ struct result {
     struct json *identity;   /* a record, or NULL */
     struct json *violations; /* if refused */
     const char *problem;     /* if missing, or an error */
+    size_t next;             /* the first of the violations that did not fit in the report, or 0 */
 };
 
 struct trial {

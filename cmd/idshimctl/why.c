@@ -1,14 +1,46 @@
 /* idshimctl why: a container's latest refusal or audit finding. */
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/mem.h"
 #include "commands.h"
 #include "event_log.h"
+#include "last_words.h"
 
-static const struct event *later(const struct event *event, const struct event *other)
+/* The latest of some events. Its line is kept outside the pool, which the reader empties. */
+struct latest {
+    char *line;
+    uint64_t time;
+};
+
+static void keep_if_later(struct latest *latest, const struct event *event)
 {
-    return event && event->time > other->time ? event : other;
+    if (latest->line && latest->time > event->time)
+        return;
+    free(latest->line);
+    *latest = (struct latest){strdup(event->line.data), event->time};
+    if (!latest->line)
+        exit(complain(STATUS_ERROR, "system-error: out of memory; free some, or raise the limit"));
 }
+
+/* Moves the event into the pool. It has no `id` if none was kept. */
+static struct event take(struct latest *latest)
+{
+    const char *line = text_format("%s", latest->line ? latest->line : "");
+    free(latest->line);
+    *latest = (struct latest){0};
+    return event_parse((struct bytes){line, strlen(line)});
+}
+
+struct search {
+    const char *engine;
+    const char *word;
+    struct latest exact, begun; /* by a whole ID or a name, and by the start of an ID */
+    bool ambiguous;
+    const char *id;               /* once the word is resolved */
+    struct latest finding, start; /* with violations, and without */
+};
 
 /* The refusal of an exec, or of an unreadable bundle, names no caller. */
 static bool is_from(const struct event *event, const char *engine)
@@ -16,51 +48,82 @@ static bool is_from(const struct event *event, const char *engine)
     return !engine || !event->caller || text_equal(event->caller, engine);
 }
 
-/* As in the engines, a whole ID or a name comes before the start of an ID. */
-static const char *resolve(const struct options *options, const struct events *events,
-                           const char **id)
+static void note_candidate(const struct event *event, void *context)
 {
-    const char *word = options->operands.items[0];
-    const struct event *exact = NULL, *begun = NULL;
-    bool ambiguous = false;
-    for (size_t i = 0; i < events->count; i++) {
-        const struct event *event = &events->items[i];
-        if (!is_from(event, options->engine))
-            continue;
-        if (text_equal(event->id, word) || text_equal(event->name, word)) {
-            exact = later(exact, event);
-        } else if (text_after(event->id, word)) {
-            ambiguous |= begun && !text_equal(begun->id, event->id);
-            begun = event;
-        }
-    }
-    if (!exact && ambiguous)
-        return text_format("several containers' IDs begin with %s; give more of the ID", word);
-    *id = exact ? exact->id : begun ? begun->id : NULL;
-    return NULL;
+    struct search *search = context;
+    if (!is_from(event, search->engine))
+        return;
+    if (text_equal(event->id, search->word) || text_equal(event->name, search->word))
+        keep_if_later(&search->exact, event);
+    else if (text_after(event->id, search->word) && !search->begun.line)
+        keep_if_later(&search->begun, event);
+    else if (text_after(event->id, search->word) && !search->ambiguous)
+        search->ambiguous = !strstr(search->begun.line, text_format("\"uid\":\"%s\"", event->id));
+}
+
+/* As in the engines, a whole ID or a name comes before the start of an ID. */
+static const char *resolve(const char *log, struct search *search)
+{
+    const char *problem =
+        event_log_read(log, &(struct event_reader){WORDS(search->word), note_candidate, search});
+    struct event exact = take(&search->exact), begun = take(&search->begun);
+    search->id = exact.id ? exact.id : begun.id;
+    if (!problem && !exact.id && search->ambiguous)
+        return text_format("several containers' IDs begin with %s; give more of the ID",
+                           search->word);
+    return problem;
+}
+
+/* A name may have passed through several containers, and any of them counts. */
+static void note_history(const struct event *event, void *context)
+{
+    struct search *search = context;
+    if (is_from(event, search->engine) &&
+        (text_equal(event->id, search->id) || text_equal(event->name, search->word)))
+        keep_if_later(event->violations ? &search->finding : &search->start, event);
 }
 
 struct history {
-    const struct event *finding; /* the latest event with violations, or NULL */
-    const struct event *start;   /* the latest without, or NULL */
+    struct event finding;
+    struct event start;
+    bool inside; /* the finding is from the container's output, not from the log */
 };
 
-/* A name may have passed through several containers, and any of them counts. */
-static struct history trace(const struct options *options, const struct events *events,
-                            const char *id)
+/* If the latest start was refused inside the container, that is the latest finding. */
+static void add_last_words(struct history *history)
 {
-    struct history history = {0};
-    for (size_t i = 0; i < events->count; i++) {
-        const struct event *event = &events->items[i];
-        if (!is_from(event, options->engine) ||
-            !(text_equal(event->id, id) || text_equal(event->name, options->operands.items[0])))
-            continue;
-        if (event->violations)
-            history.finding = later(history.finding, event);
-        else
-            history.start = later(history.start, event);
-    }
-    return history;
+    struct event *start = &history->start;
+    if (!text_equal(start->treatment, "managed") || start->time < history->finding.time)
+        return;
+    start->violations = last_words_find(start);
+    if (!start->violations)
+        return;
+    struct json *unmapped = json_lookup(start->json, "unmapped");
+    json_set_string(unmapped, "outcome", "refused");
+    json_set_string(unmapped, "source", "output");
+    json_set(unmapped, "violations", start->violations);
+    *history = (struct history){.finding = *start, .inside = true};
+}
+
+static const char *describe_outcome(const struct history *history)
+{
+    if (history->inside)
+        return "refused by idshim-init, says the container's output, which the workload can write "
+               "too";
+    return text_equal(history->finding.outcome, "audited")
+               ? "audited: it ran untouched, and enforcement would refuse it"
+               : history->finding.outcome;
+}
+
+static const char *describe_absence(const struct event *start)
+{
+    if (!start->id)
+        return "check the name, or see whether the engine itself refused it";
+    if (!text_equal(start->treatment, "managed"))
+        return "idshim let it start, untouched";
+    return text_format("idshim handed it to the runtime, and if idshim-init then refused it (exit "
+                       "status 125), the reason is in %s",
+                       last_words_place(start));
 }
 
 static const char *format_time(uint64_t milliseconds)
@@ -74,26 +137,23 @@ static const char *format_time(uint64_t milliseconds)
 
 static void print_history(struct history history)
 {
-    const struct event *event = history.finding;
+    const struct event *event = &history.finding;
     const char *id = output_id(event->id);
     struct grid grid = {.columns = 2};
     grid_add_field(&grid, "Container", event->name ? text_format("%s (%s)", event->name, id) : id);
     if (event->image)
         grid_add_field(&grid, "Image", event->image);
     grid_add_field(&grid, "Time", format_time(event->time));
-    grid_add_field(&grid, "Outcome",
-                   text_equal(event->outcome, "audited")
-                       ? "audited: it ran untouched, and enforcement would refuse it"
-                       : event->outcome);
+    grid_add_field(&grid, "Outcome", describe_outcome(&history));
     for (size_t i = 0; i < json_count(event->violations); i++) {
         struct json *violation = json_at(event->violations, i);
         grid_add(&grid, json_string(json_lookup(violation, "code")), TONE_BAD);
         grid_add(&grid, json_string(json_lookup(violation, "message")), TONE_PLAIN);
     }
-    if (history.start && history.start->time > event->time)
+    if (history.start.id && history.start.time > event->time)
         grid_add_field(&grid, "Since",
-                       text_format("%s started at %s", output_id(history.start->id),
-                                   format_time(history.start->time)));
+                       text_format("%s started at %s", output_id(history.start.id),
+                                   format_time(history.start.time)));
     grid_print(&grid);
 }
 
@@ -106,26 +166,24 @@ enum status command_why(const struct options *options)
     if (!config.audit_log)
         return complain(STATUS_ERROR, "there is no event log without HOME; set it");
 
-    const char *word = options->operands.items[0], *id = NULL;
-    struct events events = {0};
-    const char *problem = event_log_search(config.audit_log, word, &events);
-    if (!problem)
-        problem = resolve(options, &events, &id);
-    /* Some events have the ID alone, so a search by name has missed them. */
-    if (!problem && id && !text_after(id, word))
-        problem = event_log_search(config.audit_log, id, &events);
+    struct search search = {.engine = options->engine, .word = options->operands.items[0]};
+    const char *problem = resolve(config.audit_log, &search);
+    if (!problem && search.id)
+        problem =
+            event_log_read(config.audit_log, &(struct event_reader){WORDS(search.word, search.id),
+                                                                    note_history, &search});
+    struct history history = {.finding = take(&search.finding), .start = take(&search.start)};
     if (problem)
         return complain(STATUS_ERROR, "%s", problem);
 
-    struct history history = trace(options, &events, id);
-    if (!history.finding && errors.count > 0)
+    add_last_words(&history);
+    if (!history.finding.id && errors.count > 0)
         return complain_of(&errors);
-    if (!history.finding)
-        return complain(STATUS_REFUSED, "%s holds no refusal of %s; %s", config.audit_log, word,
-                        id ? "idshim let it start"
-                           : "check the name, or see whether the engine itself refused it");
+    if (!history.finding.id)
+        return complain(STATUS_REFUSED, "%s holds no refusal of %s; %s", config.audit_log,
+                        search.word, describe_absence(&history.start));
     if (options->json)
-        output_json(history.finding->json);
+        output_json(history.finding.json);
     else
         print_history(history);
     return STATUS_FINE;

@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/mem.h"
+
 static const char *const code_names[] = {
     [ERROR_USER_MISSING] = "user-missing",
     [ERROR_USER_ROOT] = "user-root",
@@ -19,6 +21,9 @@ static const char *const code_names[] = {
     [ERROR_BUNDLE_INVALID] = "bundle-invalid",
     [ERROR_ENGINE_UNREADABLE] = "engine-unreadable",
     [ERROR_USAGE] = "usage",
+    [ERROR_DROP_FAILED] = "drop-failed",
+    [ERROR_SYSTEM] = "system-error",
+    [ERROR_INSTALL_BROKEN] = "install-broken",
 };
 
 const char *error_code_name(enum error_code code)
@@ -34,20 +39,24 @@ void errors_add(struct errors *errors, enum error_code code, const char *format,
     }
     va_list arguments;
     va_start(arguments, format);
-    errors->items[errors->count++] = (struct error){code, text_vformat(format, arguments)};
+    struct error error = {code, text_vformat(format, arguments)};
     va_end(arguments);
+    MEM_APPEND(errors->items, errors->count) = error;
+}
+
+const char *errors_message(const struct errors *errors, size_t index, size_t shown)
+{
+    const char *message = errors->items[index].message;
+    size_t more = index + 1 == shown ? errors->count + errors->dropped - shown : 0;
+    return more ? text_format("%s (and %zu more violations)", message, more) : message;
 }
 
 char *errors_format(const struct errors *errors)
 {
     struct strings lines = {0};
-    for (size_t i = 0; i < errors->count; i++) {
-        const struct error *error = &errors->items[i];
-        const char *more = errors->dropped && i + 1 == errors->count
-                               ? text_format(" (and %zu more violations)", errors->dropped)
-                               : "";
-        strings_add(&lines, text_format("idshim: %s: %s%s", error_code_name(error->code),
-                                        error->message, more));
-    }
+    size_t shown = errors->count < ERRORS_SHOWN ? errors->count : ERRORS_SHOWN;
+    for (size_t i = 0; i < shown; i++)
+        strings_add(&lines, text_format("idshim: %s: %s", error_code_name(errors->items[i].code),
+                                        errors_message(errors, i, shown)));
     return strings_join(&lines, "\n");
 }

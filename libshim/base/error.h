@@ -27,10 +27,17 @@ enum error_code {
     ERROR_BUNDLE_INVALID,
     ERROR_ENGINE_UNREADABLE,
     ERROR_USAGE,
+    ERROR_DROP_FAILED,
+    ERROR_SYSTEM,
+    ERROR_INSTALL_BROKEN,
 };
 
-/* Podman passes on no more than 8 KiB of a runtime's message. */
-enum { ERRORS_KEPT = 8 };
+enum {
+    /* Podman passes on no more than 8 KiB of a runtime's message. */
+    ERRORS_SHOWN = 8,
+    /* Bounds the size of an event. */
+    ERRORS_KEPT = 1000,
+};
 
 struct error {
     enum error_code code;
@@ -38,9 +45,14 @@ struct error {
 };
 
 struct errors {
-    struct error items[ERRORS_KEPT];
+    struct error *items;
     size_t count;
-    size_t dropped; /* found after `items` was full */
+    size_t dropped; /* found after ERRORS_KEPT */
+    /*
+     * The one entry is a failure that the plain runtime has too, such as a missing command. It is
+     * worded as runtimes word it, since engines pick their exit status by those words.
+     */
+    bool as_runtime;
 };
 
 /* Adds an entry. Untrusted text among the arguments must come through text_safe. */
@@ -53,5 +65,8 @@ void errors_add(struct errors *errors, enum error_code code, const char *format,
 /* The public name of a code, such as "user-root". */
 const char *error_code_name(enum error_code code);
 
-/* One "idshim: CODE: message" line an entry, with no newline after the last. */
+/* An entry's message. The last of `shown` entries also says how many come after it. */
+const char *errors_message(const struct errors *errors, size_t index, size_t shown);
+
+/* An "idshim: CODE: message" line for each of the first ERRORS_SHOWN, with no last newline. */
 char *errors_format(const struct errors *errors);

@@ -19,6 +19,28 @@ void file_close(const int *fd)
     errno = saved;
 }
 
+static const char hex_digits[] = "0123456789abcdef";
+
+const char *bytes_to_hex(struct bytes bytes)
+{
+    char *hex = mem_alloc(bytes.size * 2 + 1, 1);
+    for (size_t i = 0; i < bytes.size; i++) {
+        hex[2 * i] = hex_digits[(unsigned char)bytes.data[i] >> 4];
+        hex[2 * i + 1] = hex_digits[bytes.data[i] & 15];
+    }
+    return hex;
+}
+
+struct bytes bytes_from_hex(const char *hex)
+{
+    size_t size = strspn(hex, hex_digits) / 2;
+    char *data = mem_alloc(size + 1, 1);
+    for (size_t i = 0; i < size; i++)
+        data[i] = (char)((strchr(hex_digits, hex[2 * i]) - hex_digits) << 4 |
+                         (strchr(hex_digits, hex[2 * i + 1]) - hex_digits));
+    return (struct bytes){data, size};
+}
+
 int file_open(const char *path)
 {
     return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -38,7 +60,7 @@ static int read_to_end(int fd, size_t expected, struct bytes *content)
             return -1;
         }
         if (size == capacity) {
-            capacity *= 2;
+            capacity = capacity > FILE_LIMIT / 2 ? FILE_LIMIT + 1 : capacity * 2;
             data = memcpy(mem_alloc(capacity + 1, 1), data, size);
         }
     }
@@ -68,7 +90,9 @@ int file_read(const char *path, struct bytes *content)
 
 int file_read_stream(int fd, struct bytes *content)
 {
-    return read_to_end(fd, 0, content);
+    struct stat status;
+    bool sized = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    return sized ? file_read_fd(fd, content) : read_to_end(fd, 0, content);
 }
 
 int file_write_fd(int fd, struct bytes content)
@@ -129,11 +153,19 @@ int file_make_directory(const char *path, mode_t mode)
     /* With a chmod afterwards, a crash could leave the wrong mode for a retry to trip on. */
     mode_t mask = umask(0);
     int result = mkdir(path, mode);
-    if (result < 0 && errno == ENOENT && !text_equal(path, "/") &&
+    if (result < 0 && errno == ENOENT && !text_equal(path_parent(path, 1), "/") &&
         file_make_directory(path_parent(path, 1), mode) == 0)
         result = mkdir(path, mode);
     umask(mask);
     return result == 0 || errno == EEXIST ? 0 : -1;
+}
+
+const char *file_identify(int fd)
+{
+    struct stat status;
+    if (fstatat(fd, "", &status, AT_EMPTY_PATH) < 0)
+        return NULL;
+    return text_format("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
 }
 
 bool file_may_exist(const char *path)

@@ -17,6 +17,10 @@ struct bytes {
     size_t size;
 };
 
+/* Lower-case hex, and back. Decoding stops at the first character that is no digit. */
+const char *bytes_to_hex(struct bytes bytes);
+struct bytes bytes_from_hex(const char *hex);
+
 /* Opens for reading. Never blocks on a FIFO. Returns the descriptor. */
 int file_open(const char *path);
 
@@ -43,6 +47,9 @@ int file_make_directory(const char *path, mode_t mode);
 
 /* True if both paths lead to one file. Either may be NULL. */
 bool file_same(const char *path, const char *other);
+
+/* "DEVICE:INODE" of an open file, or of the working directory for AT_FDCWD; or NULL and errno. */
+const char *file_identify(int fd);
 
 /* False only if `path` is known to be absent, so that an error never passes for absence. */
 bool file_may_exist(const char *path);

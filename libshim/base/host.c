@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,6 +44,21 @@ const char *host_run_directory(void)
 {
     const char *directory = directory_from("XDG_RUNTIME_DIR");
     return path_join(directory && host_rootless() ? directory : "/run", "idshim");
+}
+
+struct strings host_arguments_of(pid_t pid)
+{
+    struct bytes text = {"", 0};
+    file_read(text_format("/proc/%d/cmdline", pid), &text);
+    return strings_unpack(text.data, text.size);
+}
+
+pid_t host_parent_of(pid_t pid)
+{
+    struct bytes text = {"", 0};
+    file_read(text_format("/proc/%d/status", pid), &text);
+    const char *number = text_after(strstr(text.data, "\nPPid:"), "\nPPid:");
+    return number ? (pid_t)strtol(number, NULL, 10) : 0;
 }
 
 static const char *if_executable(const char *path)

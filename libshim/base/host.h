@@ -2,6 +2,9 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/text.h"
 
 /* True unless the process is in the kernel's first user namespace. */
 bool host_in_user_namespace(void);
@@ -14,6 +17,12 @@ const char *host_home_path(const char *relative);
 
 /* idshim's directory for what goes at a reboot: /run/idshim, or one in $XDG_RUNTIME_DIR. */
 const char *host_run_directory(void);
+
+/* The arguments of the process `pid`, with its name; none if they cannot be read. */
+struct strings host_arguments_of(pid_t pid);
+
+/* The parent of the process `pid`, or 0. */
+pid_t host_parent_of(pid_t pid);
 
 /* The path of the program `name` beside this one; NULL if it cannot be run. */
 const char *host_sibling(const char *name);

@@ -31,3 +31,6 @@ struct bytes json_quote(const char *text);
 
 /* Returns "line N: `what`" for a place in a document's text. */
 const char *json_locate(const char *text, const char *place, const char *what);
+
+/* Takes one character of UTF-8. What is ill-formed gives U+FFFD. */
+uint32_t json_take_character(const char **text);

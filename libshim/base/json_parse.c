@@ -196,6 +196,50 @@ static yajl_handle new_handle(const yajl_callbacks *callbacks, void *context, bo
     return handle;
 }
 
+/* What word processors and web pages put in place of JSON's own characters. */
+static const struct {
+    const char *character, *name, *fix;
+} lookalikes[] = {
+    {"\u201c", "a curly quote (U+201C)", "a straight one, \""},
+    {"\u201d", "a curly quote (U+201D)", "a straight one, \""},
+    {"\u201e", "a low quote (U+201E)", "a straight one, \""},
+    {"\u2018", "a curly quote (U+2018)", "a straight one, \""},
+    {"\u2019", "a curly quote (U+2019)", "a straight one, \""},
+    {"\u00a0", "a no-break space (U+00A0)", "a plain space"},
+    {"\u202f", "a narrow no-break space (U+202F)", "a plain space"},
+    {"\u200b", "a zero-width space (U+200B)", "nothing"},
+    {"\ufeff", "a byte-order mark (U+FEFF)", "nothing"},
+    {"'", "a single quote", "a double one, \""},
+};
+
+/* Names the character at `place`, if it is one that JSON has only inside a string; else NULL. */
+static const char *explain_character(const char *place)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(lookalikes); i++)
+        if (text_after(place, lookalikes[i].character))
+            return text_format("replace %s with %s", lookalikes[i].name, lookalikes[i].fix);
+    if ((unsigned char)*place < 0x80)
+        return NULL;
+    return text_format("replace the character U+%04X with plain ASCII",
+                       json_take_character(&place));
+}
+
+static const char *explain_character_or(const char *place, const char *otherwise)
+{
+    const char *problem = explain_character(place);
+    return problem ? problem : otherwise;
+}
+
+/* A curly quote that was meant to close a string leaves it open, so the error comes after it. */
+static bool blame_curly_quote(struct parser *parser, const char *next)
+{
+    const char *end = strchrnul(next, '\n');
+    const char *quote = memmem(parser->token.data, (size_t)(end - parser->token.data), "\u201d", 3);
+    if (quote)
+        stop(parser, quote, explain_character(quote));
+    return quote != NULL;
+}
+
 /* Names the slips that people make by hand, and leaves the rest to yajl's words. */
 static void explain_syntax(struct parser *parser)
 {
@@ -207,7 +251,9 @@ static void explain_syntax(struct parser *parser)
         stop(parser, place, "remove the comma before the closing bracket");
     } else if (*next == '/' || *next == '#') {
         stop(parser, next, NO_COMMENTS);
-    } else {
+    } else if (explain_character(next)) {
+        stop(parser, next, explain_character(next));
+    } else if (!blame_curly_quote(parser, next)) {
         unsigned char *reason = yajl_get_error(parser->handle, 0, NULL, 0);
         const char *text = reason ? (const char *)reason : "bad syntax";
         stop(parser, next, text_safe(text_copy(text, strcspn(text, ".\n"))));
@@ -238,10 +284,10 @@ static const char *parse_container(struct json *container, bool validate)
     const char *rest = parser.token.data + parser.token.size;
     if (status == yajl_status_error)
         explain_syntax(&parser);
-    else if (status == yajl_status_ok && parser.depth > 0)
+    else if (status == yajl_status_ok && parser.depth > 0 && !blame_curly_quote(&parser, rest))
         stop(&parser, rest, "the text ends before a closing quote or bracket");
-    else if (status == yajl_status_ok && validate && *(rest += strspn(rest, BLANKS)))
-        stop(&parser, rest, "text follows the last closing bracket");
+    else if (!parser.problem && validate && *(rest += strspn(rest, BLANKS)))
+        stop(&parser, rest, explain_character_or(rest, "text follows the last closing bracket"));
     yajl_free(parser.handle);
     container->opened = true;
     return parser.problem;
@@ -294,7 +340,7 @@ struct json *json_parse(struct bytes text, const char **problem)
     else if (*start == '/' || *start == '#')
         found = json_locate(text.data, start, NO_COMMENTS);
     else if (*start != '{' && *start != '[')
-        found = json_locate(text.data, start, "expected \"{\"");
+        found = json_locate(text.data, start, explain_character_or(start, "expected \"{\""));
     else
         found = parse_container(root, true);
     if (found)

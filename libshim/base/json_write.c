@@ -19,8 +19,7 @@ static void put(struct output *output, const char *text, size_t length)
     output->size += length;
 }
 
-/* Takes one character of UTF-8. What is ill-formed gives REPLACEMENT. */
-static uint32_t take_character(const char **text)
+uint32_t json_take_character(const char **text)
 {
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
     unsigned char lead = (unsigned char)*(*text)++;
@@ -46,7 +45,7 @@ static void put_quoted(struct output *output, const char *text)
     put(output, "\"", 1);
     while (*text) {
         const char *start = text;
-        uint32_t character = take_character(&text);
+        uint32_t character = json_take_character(&text);
         if (character == '"' || character == '\\')
             put(output, (const char[]){'\\', *start}, 2);
         else if (character == '\n')
@@ -129,7 +128,7 @@ const char *json_write_ascii(struct json *value)
     struct bytes line = json_write(value);
     struct strings parts = {0};
     for (const char *next = line.data; next < line.data + line.size - 1;) {
-        uint32_t character = take_character(&next);
+        uint32_t character = json_take_character(&next);
         if (character < 0x80)
             strings_add(&parts, text_copy(next - 1, 1));
         else if (character < 0x10000)

@@ -13,7 +13,8 @@
 
 /*
  * The supervisor's orders, as strings that each end in a NUL: "UID:GID"; the mask of capabilities
- * that idshim lent, in decimal; "1" if user namespaces are allowed, else "0"; then each protected
+ * that idshim lent, in decimal; "1" if user namespaces are allowed, else "0"; the seccomp filter
+ * that takes back the system calls that idshim lent, in hex, or nothing; then each protected
  * variable. One start writes the file and mounts the program that reads it, so it needs no version.
  */
 #define LAYOUT_ORDERS_NAME "orders"

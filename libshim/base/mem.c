@@ -17,11 +17,13 @@ struct block {
 
 static struct block *pool;
 
+int mem_failure_status = EXIT_FAILURE;
+
 /* The one place where the library speaks: there is no memory left to carry an error in. */
 static _Noreturn void give_up(void)
 {
-    (void)fputs("idshim: out of memory\n", stderr);
-    _exit(EXIT_FAILURE);
+    (void)fputs("idshim: system-error: out of memory; free some, or raise the limit\n", stderr);
+    _exit(mem_failure_status);
 }
 
 void *mem_alloc(size_t count, size_t size)
@@ -49,11 +51,21 @@ void *mem_grow(void *items, size_t count, size_t size)
     return full ? memcpy(mem_alloc(count * 2, size), items, count * size) : items;
 }
 
-void mem_release(void)
+const void *mem_mark(void)
 {
-    while (pool) {
+    return pool;
+}
+
+void mem_release_to(const void *mark)
+{
+    while (pool && pool != mark) {
         struct block *next = pool->next;
         free(pool);
         pool = next;
     }
+}
+
+void mem_release(void)
+{
+    mem_release_to(NULL);
 }

@@ -21,5 +21,12 @@ void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 /* Returns `items` or a larger copy, with room for element `count`. `items` starts as NULL. */
 void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Frees the whole pool. For tests, fuzzers and other callers that loop. */
+/* The exit status for running out of memory: EXIT_FAILURE, unless a main sets another. */
+extern int mem_failure_status;
+
+/* For a loop over input of any length: frees all that was allocated since the mark was taken. */
+const void *mem_mark(void);
+void mem_release_to(const void *mark);
+
+/* Frees the whole pool. For tests and fuzzers. */
 void mem_release(void);

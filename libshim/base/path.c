@@ -54,6 +54,23 @@ const char *path_real(const char *path)
     return realpath(path, real) ? text_copy(real, strlen(real)) : NULL;
 }
 
+struct strings path_search(const char *name, const char *search)
+{
+    struct strings places = {0};
+    if (strchr(name, '/')) {
+        strings_add(&places, name);
+        return places;
+    }
+    /* An empty entry is the working directory. */
+    for (const char *entry = search ? search : "/bin:/usr/bin"; *name; entry++) {
+        size_t length = strcspn(entry, ":");
+        strings_add(&places, path_join(length ? text_copy(entry, length) : ".", name));
+        if (!*(entry += length))
+            break;
+    }
+    return places;
+}
+
 const char *path_parent(const char *path, unsigned levels)
 {
     size_t length = strlen(path);

@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "base/text.h"
+
 /* Returns `path` from "/", without ".", "..", doubled slashes or a last slash. */
 char *path_clean(const char *path);
 
@@ -14,6 +16,9 @@ const char *path_absolute(const char *path);
 
 /* Returns `path` with the host's links resolved; or NULL and errno. */
 const char *path_real(const char *path);
+
+/* The places to try for the command `name`, in order. `search` is $PATH, or NULL if it is unset. */
+struct strings path_search(const char *name, const char *search);
 
 /* The rest take clean paths, and compare by component. */
 

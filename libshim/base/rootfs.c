@@ -122,6 +122,34 @@ const char *rootfs_resolve(int root, const struct table *veils, const char *path
     return walk.length ? text_copy(walk.path, walk.length) : "/";
 }
 
+bool rootfs_is_veiled(const struct table *veils, const char *path)
+{
+    for (; !text_equal(path, "/"); path = path_parent(path, 1))
+        if (table_get(veils, path))
+            return true;
+    return false;
+}
+
+struct descent rootfs_descend(int top, const char *path, bool (*may_leave)(int fd, void *context),
+                              void *context)
+{
+    struct descent at = {fcntl(top, F_DUPFD_CLOEXEC, 0), path + strspn(path, "/"), 0};
+    if (at.fd < 0)
+        at.reason = errno;
+    while (!at.reason && *at.rest && (!may_leave || may_leave(at.fd, context))) {
+        size_t length = strcspn(at.rest, "/");
+        int next = rootfs_open(at.fd, text_copy(at.rest, length), O_PATH | O_DIRECTORY);
+        if (next < 0) {
+            at.reason = errno;
+            break;
+        }
+        close(at.fd);
+        at.fd = next;
+        at.rest += length + strspn(at.rest + length, "/");
+    }
+    return at;
+}
+
 int rootfs_make_directory(int root, const char *path, uid_t uid, gid_t gid)
 {
     int fd = rootfs_open(root, path, O_RDONLY | O_DIRECTORY);

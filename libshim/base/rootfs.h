@@ -22,6 +22,20 @@ int rootfs_read(int root, const char *path, struct bytes *content);
  */
 const char *rootfs_resolve(int root, const struct table *veils, const char *path);
 
+/* True if the clean `path` lies on or below a veil. */
+bool rootfs_is_veiled(const struct table *veils, const char *path);
+
+/* How far a path can be followed, one directory at a time and through no link. */
+struct descent {
+    int fd;           /* the last directory reached; the caller closes it */
+    const char *rest; /* what is left of the path, with no slash before it */
+    int reason;       /* errno for the step that failed, or 0 */
+};
+
+/* `may_leave`, unless NULL, is asked of each directory, and can end the descent there. */
+struct descent rootfs_descend(int top, const char *path, bool (*may_leave)(int fd, void *context),
+                              void *context);
+
 /*
  * Opens the directory at the clean `path` as rootfs_open would, and makes what is missing of it,
  * with mode 0755 and the given owner. Returns a descriptor, or -1 and errno.

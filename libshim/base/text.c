@@ -110,6 +110,8 @@ const char *text_errno(int number)
         return "a symbolic link is in the way";
     case EFBIG:
         return "it is larger than 16 MiB";
+    case ENOEXEC:
+        return "exec format error";
     case EMEDIUMTYPE:
         return "it is not a regular file";
     default:
@@ -128,6 +130,32 @@ bool strings_contain(const struct strings *list, const char *text)
         if (text_equal(list->items[i], text))
             return true;
     return false;
+}
+
+struct strings strings_concat(struct strings first, struct strings second)
+{
+    struct strings joined = {0};
+    for (size_t i = 0; i < first.count; i++)
+        strings_add(&joined, first.items[i]);
+    for (size_t i = 0; i < second.count; i++)
+        strings_add(&joined, second.items[i]);
+    return joined;
+}
+
+struct strings strings_unpack(const char *data, size_t size)
+{
+    struct strings list = {0};
+    for (size_t at = 0; at < size; at += strlen(data + at) + 1)
+        strings_add(&list, data + at);
+    return list;
+}
+
+char **strings_argv(const struct strings *list)
+{
+    char **argv = mem_alloc(list->count + 1, sizeof *argv);
+    for (size_t i = 0; i < list->count; i++)
+        argv[i] = text_copy(list->items[i], strlen(list->items[i]));
+    return argv;
 }
 
 struct strings strings_split(const char *text, char separator)

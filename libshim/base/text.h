@@ -13,6 +13,11 @@ struct strings {
     size_t count;
 };
 
+/* A list that lasts to the end of the block. Do not add to it: use strings_concat. */
+#define WORDS(...)                                                                                 \
+    ((struct strings){(const char *[]){__VA_ARGS__},                                               \
+                      sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)})
+
 char *text_copy(const char *text, size_t length) __attribute__((returns_nonnull));
 char *text_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 char *text_vformat(const char *format, va_list arguments)
@@ -40,6 +45,12 @@ const char *text_errno(int number) __attribute__((returns_nonnull));
 
 void strings_add(struct strings *list, const char *text);
 bool strings_contain(const struct strings *list, const char *text);
+/* Returns a new list in the pool. */
+struct strings strings_concat(struct strings first, struct strings second);
+/* Reads strings that each end in a NUL, as in /proc/PID/cmdline. The list borrows `data`. */
+struct strings strings_unpack(const char *data, size_t size);
+/* A copy that ends in NULL, for execve. */
+char **strings_argv(const struct strings *list) __attribute__((returns_nonnull));
 /* Splits at each `separator`. Empty parts are left out. */
 struct strings strings_split(const char *text, char separator);
 char *strings_join(const struct strings *list, const char *separator);

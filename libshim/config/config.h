@@ -28,6 +28,7 @@ struct grant {
 struct config {
     const char *path;    /* the file that was read, or NULL */
     const char *runtime; /* NULL for the default */
+    const char *caller;  /* in the hook, the runtime that is really at work; else NULL */
     bool fixed;
     struct ids fixed_ids;
     bool audit;

@@ -105,7 +105,7 @@ const char *config_runtime(const struct config *config, struct errors *errors)
     if (!runtime && !config->runtime)
         runtime = host_find_program("crun");
     if (!runtime)
-        errors_add(errors, ERROR_CONFIG_INVALID,
+        errors_add(errors, ERROR_INSTALL_BROKEN,
                    "the runtime %s is missing, or leads back to idshim; install it, or set "
                    "\"runtime\" to the absolute path of runc or crun",
                    config->runtime ? text_safe(config->runtime) : "runc or crun");

@@ -182,13 +182,30 @@ static void read_runtime(struct json *value, struct config *config)
         config->runtime = runtime;
 }
 
+/*
+ * The containers that start in spite of a syntax error must still get their own runtime, which may
+ * be what isolates them. So this one member is picked out of the text.
+ */
+static void salvage_runtime(const char *text, struct config *config)
+{
+    const char *member = strstr(text, "\"runtime\"");
+    if (!member)
+        return;
+    const char *problem;
+    const char *alone = text_format("{%.*s}", (int)strcspn(member, ",}\n"), member);
+    read_runtime(json_get(json_parse((struct bytes){alone, strlen(alone)}, &problem), "runtime"),
+                 config);
+}
+
 const char *config_parse(struct bytes text, struct config *config)
 {
     size_t bom = text_bom_length(text.data);
     const char *problem = NULL;
     struct json *root = json_parse((struct bytes){text.data + bom, text.size - bom}, &problem);
-    if (!root)
+    if (!root) {
+        salvage_runtime(text.data, config);
         return problem;
+    }
 
     expect_keys(root, "runtime identity enforcement enforce_since grants reserved "
                       "allow_user_namespaces supervisor image_stores audit_log");

@@ -21,6 +21,9 @@ extern const struct caller caller_docker, caller_podman, caller_kubernetes, call
 /* The containerd namespace that a bundle lies in, or NULL. */
 const char *caller_containerd_namespace(const char *bundle);
 
+/* The value of a global flag, such as "--root", that Podman runs with; or NULL. */
+const char *conmon_podman_flag(const char *id, const char *flag);
+
 /* Parses one of the engine's files. Else NULL, and engine-unreadable. */
 struct json *caller_load(const char *path, struct errors *errors);
 

@@ -1,4 +1,9 @@
 /* Docker keeps a container's records in DATA-ROOT/containers/ID. */
+#include <errno.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/table.h"
@@ -23,13 +28,28 @@ static const char *container_directory(const struct spec *spec, const char *id)
     return path_join(data_root(spec), text_format("containers/%s", id));
 }
 
+/* dockerd keeps this file locked while it runs, and no agent could open it to do the same. */
+static bool daemon_holds(const char *root)
+{
+    AUTO_CLOSE int fd = file_open(path_join(root, "volumes/metadata.db"));
+    struct stat status;
+    return fd >= 0 && fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IRWXG | S_IRWXO)) && flock(fd, LOCK_SH | LOCK_NB) < 0 &&
+           errno == EWOULDBLOCK;
+}
+
 static bool docker_owns(const struct spec *spec, const char *id)
 {
-    /* The daemon can be told to use another namespace, so its records count as well. */
     const char *namespace = caller_containerd_namespace(spec->bundle);
-    return text_equal(namespace, "moby") || text_after(namespace, "moby-") ||
-           (text_is_hex_id(id) &&
-            file_may_exist(path_join(container_directory(spec, id), "config.v2.json")));
+    if (text_equal(namespace, "moby") || text_after(namespace, "moby-"))
+        return true;
+    /*
+     * The daemon can be told to use another namespace, so its records count as well. But there
+     * containerd's other clients choose the root path, and could point it at records in an image.
+     */
+    return text_is_hex_id(id) &&
+           file_may_exist(path_join(container_directory(spec, id), "config.v2.json")) &&
+           (!namespace || daemon_holds(data_root(spec)));
 }
 
 static bool is_network_file(const char *name)
@@ -166,6 +186,9 @@ static int docker_read(const struct config *config, const struct spec *spec, str
     struct records records = {data_root(spec), container_directory(spec, facts->id), NULL, NULL, 0};
     const char *path = path_join(records.directory, "config.v2.json");
     const char *host_path = path_join(records.directory, "hostconfig.json");
+    facts->deletes = true;
+    facts->bypass = "runc";
+    facts->storage = records.data_root;
     if (file_may_exist(records.directory))
         facts->state_directory = path_join(records.directory, "idshim");
     if (!(records.container = caller_load(path, errors)) ||

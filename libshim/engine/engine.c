@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "engine/caller.h"
+#include "oci/delegate.h"
 
 /* The first that owns the bundle wins. */
 static const struct caller *const engines[] = {
@@ -12,8 +13,18 @@ static const struct caller *const engines[] = {
     &caller_buildah,
 };
 
-static const struct caller *find_caller(const struct spec *spec, const char *id,
-                                        struct errors *errors)
+/* Anyone can write a "vm" section, and runc would run such a bundle as a plain container. */
+static bool is_for_vm(const struct config *config, const struct spec *spec)
+{
+    if (!spec->vm)
+        return false;
+    const char *runtime =
+        config->caller ? config->caller : config_runtime(config, &(struct errors){0});
+    return runtime && delegate_may_run_vms(runtime);
+}
+
+static const struct caller *find_caller(const struct config *config, const struct spec *spec,
+                                        const char *id, struct errors *errors)
 {
     for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
         if (engines[i]->owns(spec, id))
@@ -28,7 +39,7 @@ static const struct caller *find_caller(const struct spec *spec, const char *id,
             return NULL;
         }
     }
-    return caller_vm.owns(spec, id) ? &caller_vm : &caller_bundle;
+    return is_for_vm(config, spec) ? &caller_vm : &caller_bundle;
 }
 
 int engine_identify(const struct config *config, const struct spec *spec, const char *id,
@@ -36,9 +47,10 @@ int engine_identify(const struct config *config, const struct spec *spec, const 
 {
     *facts = (struct facts){
         .id = id ? id : path_base(spec->bundle),
+        .deletes = caller_containerd_namespace(spec->bundle) != NULL,
         .origins = mem_alloc(spec->mount_count, sizeof *facts->origins),
     };
-    facts->caller = find_caller(spec, facts->id, errors);
+    facts->caller = find_caller(config, spec, facts->id, errors);
     if (!facts->caller)
         return -1;
     facts->caller_name = facts->caller->name;

@@ -38,7 +38,11 @@ enum request {
 struct facts {
     const struct caller *caller;
     const char *caller_name;
-    bool exempt; /* something other than the image assigns identity here */
+    bool exempt;         /* something other than the image assigns identity here */
+    bool deletes;        /* it calls `delete` even after a `create` that failed */
+    bool has_pods;       /* for advice: --infra and --share are among its flags */
+    const char *bypass;  /* for advice: what its --runtime takes to do without idshim; or NULL */
+    const char *storage; /* where it keeps images and containers; or NULL */
 
     const char *id;
     const char *name;       /* or NULL */

@@ -28,18 +28,16 @@ static bool kubernetes_owns(const struct spec *spec, const char *id)
     return really_lies(spec, is_kubernetes_bundle);
 }
 
+/*
+ * containerd and others name a bundle after the ID, which the creator picks. buildah names the ID
+ * after the bundle, with a prefix, so no choice of ID satisfies both.
+ */
 static bool buildah_owns(const struct spec *spec, const char *id)
 {
-    (void)id;
-    return really_lies(spec, is_buildah_bundle);
-}
-
-static bool vm_owns(const struct spec *spec, const char *id)
-{
-    (void)id;
-    return spec->vm;
+    return text_equal(text_after(id, "buildah-"), path_base(spec->bundle)) &&
+           !caller_containerd_namespace(spec->bundle) && really_lies(spec, is_buildah_bundle);
 }
 
 const struct caller caller_kubernetes = {.name = "kubernetes", .owns = kubernetes_owns};
 const struct caller caller_buildah = {.name = "buildah", .owns = buildah_owns};
-const struct caller caller_vm = {.name = "vm", .owns = vm_owns};
+const struct caller caller_vm = {.name = "vm"};

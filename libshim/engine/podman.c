@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/host.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "engine/caller.h"
@@ -13,8 +12,10 @@
 #define CONTAINERS_SUFFIX "-containers"
 
 struct store {
+    const char *id;
     const char *driver;
     const char *graph_root;
+    const char *volumes;  /* NULL until a mount looks like a volume that lies elsewhere */
     const char *own;      /* "/DRIVER-containers/ID/userdata/" */
     const char *run_root; /* NULL until one of the container's own files shows it */
     struct strings image_stores;
@@ -71,18 +72,28 @@ static int search_store(const char *root, const char *driver, const char *id, st
     return search_list(path_join(lists, "containers.json"), id, entry, errors);
 }
 
+static bool holds_images(const struct store *store)
+{
+    return file_may_exist(text_format("%s/%s-images", store->graph_root, store->driver));
+}
+
 static struct store locate_store(const struct config *config, const struct spec *spec,
                                  const char *id)
 {
     const char *lists = path_base(path_parent(spec->bundle, 2));
     struct store store = {
+        .id = id,
         .driver = text_copy(lists, strlen(lists) - strlen(CONTAINERS_SUFFIX)),
         .graph_root = path_parent(spec->bundle, 3),
         .own = text_format("/%s/%s/userdata/", lists, id),
     };
     /* With a transient store, and under CRI-O, the bundle lies in the run root instead. */
-    if (!file_may_exist(text_format("%s/%s-images", store.graph_root, store.driver)))
+    if (!holds_images(&store))
         store.graph_root = path_parent(spec->rootfs, 3);
+    /* Under a user namespace, the root filesystem may then be a mount point outside both. */
+    const char *told = holds_images(&store) ? NULL : conmon_podman_flag(id, "--root");
+    if (told)
+        store.graph_root = path_clean(told);
 
     strings_add(&store.image_stores, store.graph_root);
     for (size_t i = 0; i < config->image_stores.count; i++)
@@ -134,12 +145,24 @@ static bool is_image_layer(const struct store *store, const char *directory)
     return false;
 }
 
-static struct origin volume_origin(const struct store *store, const char *source)
+/* The operator can move the volumes out of the graph root, with volume_path or --volumepath. */
+static bool holds_volumes(struct store *store, const char *directory)
+{
+    if (text_equal(directory, path_join(store->graph_root, "volumes")))
+        return true;
+    if (!store->volumes) {
+        const char *told = conmon_podman_flag(store->id, "--volumepath");
+        store->volumes = told ? path_clean(told) : "";
+    }
+    return text_equal(directory, store->volumes);
+}
+
+static struct origin volume_origin(struct store *store, const char *source)
 {
     const char *directory = path_parent(source, 1);
     const char *name = path_base(directory);
-    if (!text_equal(source, text_format("%s/volumes/%s/_data", store->graph_root, name)) ||
-        name[0] == '.')
+    if (!text_equal(path_base(source), "_data") || name[0] == '.' || !name[0] ||
+        !holds_volumes(store, path_parent(directory, 1)))
         return (struct origin){ORIGIN_UNPROVEN, NULL};
     if (caller_volume_is_backed(source))
         return (struct origin){ORIGIN_BACKED_VOLUME, name};
@@ -148,7 +171,7 @@ static struct origin volume_origin(const struct store *store, const char *source
 }
 
 /* ":O" and an image mount are both overlays. A read-only image has no upper directory. */
-static struct origin overlay_origin(const struct store *store, const struct mount *mount)
+static struct origin overlay_origin(struct store *store, const struct mount *mount)
 {
     const char *lower = mount_option(mount, "lowerdir=");
     const char *upper = mount_option(mount, "upperdir=");
@@ -171,7 +194,7 @@ static struct origin overlay_origin(const struct store *store, const struct moun
     return (struct origin){ORIGIN_OVERLAY, volume.volume};
 }
 
-static struct origin find_origin(const struct store *store, const struct spec *spec,
+static struct origin find_origin(struct store *store, const struct spec *spec,
                                  const struct mount *mount)
 {
     struct origin origin = {ORIGIN_UNPROVEN, NULL};
@@ -260,10 +283,9 @@ static void read_request(const struct spec *spec, struct facts *facts)
     facts->creator_maps = spec->user_namespace.present;
     facts->privileged =
         text_equal(spec_annotation(spec, "io.podman.annotations.privileged"), "TRUE");
-    /* --userns=keep-id makes the rootless user, who is 0 to us, the default user and a group. */
+    /* --userns=keep-id makes Podman's own user, who is 0 to us, the default user and a group. */
     facts->has_implied_user = inside_id(&spec->uid_map, 0, &facts->implied_user.uid) &&
-                              inside_id(&spec->gid_map, 0, &facts->implied_user.gid) &&
-                              host_rootless();
+                              inside_id(&spec->gid_map, 0, &facts->implied_user.gid);
 }
 
 static int podman_read(const struct config *config, const struct spec *spec, struct facts *facts,
@@ -272,7 +294,11 @@ static int podman_read(const struct config *config, const struct spec *spec, str
     const char *id = path_base(path_parent(spec->bundle, 1));
     const char *home = path_parent(spec->bundle, 3);
     struct store store = locate_store(config, spec, id);
+    const char *delegate = config_runtime(config, &(struct errors){0});
     facts->id = id;
+    facts->deletes = facts->has_pods = true;
+    facts->bypass = delegate ? path_base(delegate) : NULL;
+    facts->storage = store.graph_root;
     facts->state_directory = path_join(spec->bundle, "idshim");
 
     struct json *entry = NULL;

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/layout.h"
-#include "base/rootfs.h"
+#include "base/path.h"
 #include "guest/drop.h"
 
 /*
@@ -31,22 +31,27 @@ static void take_stdio(uid_t uid)
 }
 
 /*
- * A runtime starts a process even in a directory that only root may enter. No link is followed on
- * the way, since the agent may have made it.
+ * The runtime, as root, has gone the part of the way that lies in the container's own storage.
+ * Returns the rest. If it stands anywhere else, because a directory was swapped since the host
+ * looked, then the agent must go the whole way by its own rights.
  */
-static bool enter_as_root(const char *cwd)
+static const char *rest_of_the_way(const struct agent_request *request)
 {
-    AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
-    AUTO_CLOSE int directory = rootfs_open(root, cwd, O_PATH | O_DIRECTORY);
-    return directory >= 0 && fchdir(directory) == 0;
+    char here[PATH_MAX];
+    if (!getcwd(here, sizeof here) || !path_within(request->cwd, here) ||
+        (request->entered && !text_equal(file_identify(AT_FDCWD), request->entered)))
+        return request->cwd;
+    const char *rest = request->cwd + strlen(here);
+    return rest + strspn(rest, "/");
 }
 
-static int enter_as_agent(const struct agent_request *request, struct errors *errors)
+static int enter(const struct agent_request *request, struct errors *errors)
 {
-    char path[PATH_MAX];
+    char here[PATH_MAX];
+    const char *rest = rest_of_the_way(request);
     /* getcwd fails for a directory outside the container, which /proc/self/fd could lead to. */
-    if ((!request->make_cwd || file_make_directory(request->cwd, 0755) == 0) &&
-        chdir(request->cwd) == 0 && getcwd(path, sizeof path))
+    if (!*rest || ((!request->make_cwd || file_make_directory(rest, 0755) == 0) &&
+                   chdir(rest) == 0 && getcwd(here, sizeof here)))
         return 0;
     return FAIL(errors, ERROR_USAGE,
                 "cannot enter the working directory %s: %s; choose one that the agent may enter",
@@ -78,8 +83,9 @@ int agent_become(const struct orders *orders, const struct agent_request *reques
                  struct errors *errors)
 {
     take_stdio(orders->agent.uid);
-    bool entered = !request->cwd || enter_as_root(request->cwd);
-    if (drop_to_agent(orders, errors) < 0 || (!entered && enter_as_agent(request, errors) < 0))
+    if (drop_to_agent(orders, errors) < 0)
+        return -1;
+    if (request->cwd && enter(request, errors) < 0)
         return -1;
     set_environment(orders, request->listener);
     return 0;

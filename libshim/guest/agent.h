@@ -6,7 +6,8 @@
 #include "guest/orders.h"
 
 struct agent_request {
-    const char *cwd; /* NULL to stay */
+    const char *cwd;     /* NULL to stay */
+    const char *entered; /* file_identify of where the runtime was told to start us, or NULL */
     bool make_cwd;
     pid_t listener; /* the process that LISTEN_PID would name in error, or 0 */
 };

@@ -11,18 +11,25 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "base/mem.h"
 #include "guest/filters.h"
 
 /* agent_filter and supervisor_filter, which filters.c compiles during the build. */
 #include "filters.inc"
 
-static int refuse(const char *step, struct errors *errors)
+static int call_failed(const char *step, struct errors *errors)
 {
-    return FAIL(errors, ERROR_USER_ROOT,
-                "cannot give up root: failed to %s (%s); leave the container the capabilities and "
-                "system calls to change user, such as SETUID and SETGID",
+    return FAIL(errors, ERROR_DROP_FAILED,
+                "failed to %s: %s; leave the container that system call, and the capabilities "
+                "SETUID and SETGID",
                 step, text_errno(errno));
+}
+
+/* A seccomp filter can make any call report success without acting, so each result is read back. */
+static int had_no_effect(const char *step, struct errors *errors)
+{
+    return FAIL(errors, ERROR_DROP_FAILED,
+                "the attempt to %s had no effect; remove the seccomp rule that fakes its result",
+                step);
 }
 
 static int check_mapped(const char *path, const char *kind, uint32_t id, struct errors *errors)
@@ -30,15 +37,19 @@ static int check_mapped(const char *path, const char *kind, uint32_t id, struct 
     AUTO_CLOSE int fd = file_open(path);
     struct statfs filesystem;
     struct bytes text;
+    if (fd < 0 || fstatfs(fd, &filesystem) < 0 || file_read_stream(fd, &text) < 0)
+        return call_failed(text_format("read %s", path), errors);
+
     struct idmap map = {0};
     uint32_t outside;
-    if (fd >= 0 && fstatfs(fd, &filesystem) == 0 && filesystem.f_type == PROC_SUPER_MAGIC &&
-        file_read_stream(fd, &text) == 0 && idmap_parse(text.data, &map) &&
-        idmap_translate(&map, id, &outside))
-        return 0;
-    return FAIL(errors, ERROR_ID_UNMAPPED,
-                "the agent needs %s %u, but %s maps only %s; choose IDs in that range, or widen it",
-                kind, id, path, idmap_describe(&map));
+    if (filesystem.f_type != PROC_SUPER_MAGIC || !idmap_parse(text.data, &map))
+        return FAIL(errors, ERROR_DROP_FAILED, "%s is not the kernel's; mount proc at /proc", path);
+    if (!idmap_translate(&map, id, &outside))
+        return FAIL(errors, ERROR_ID_UNMAPPED,
+                    "the agent needs %s %u, but %s maps only %s; choose IDs in that range, or "
+                    "widen it",
+                    kind, id, path, idmap_describe(&map));
+    return 0;
 }
 
 static int clear_groups(struct errors *errors)
@@ -52,7 +63,7 @@ static int clear_groups(struct errors *errors)
                 text_errno(errno));
 }
 
-static int drop_bounding(uint64_t mask)
+static int drop_bounding(uint64_t mask, struct errors *errors)
 {
     for (cap_value_t capability = 0; capability < 64 && mask >> capability; capability++) {
         if (!(mask >> capability & 1))
@@ -61,86 +72,135 @@ static int drop_bounding(uint64_t mask)
         cap_drop_bound(capability);
         int held = cap_get_bound(capability);
         /* The kernel's list ends somewhere after the last that Linux 5.12 has. */
+        if (held < 0 && errno == EINVAL && capability > CAP_CHECKPOINT_RESTORE)
+            break;
         if (held != 0)
-            return held < 0 && errno == EINVAL && capability > CAP_CHECKPOINT_RESTORE ? 0 : -1;
+            return call_failed("narrow the bounding set (prctl)", errors);
     }
     return 0;
 }
 
-/* Sets the permitted and effective sets, empties the others, and reads all back. */
-static int hold_only(const cap_value_t *capabilities, int count)
+static void release_capabilities(cap_t *capabilities)
 {
-    cap_t wanted = cap_init();
-    cap_t held = NULL;
-    bool done =
-        wanted &&
-        (count == 0 || (cap_set_flag(wanted, CAP_PERMITTED, count, capabilities, CAP_SET) == 0 &&
-                        cap_set_flag(wanted, CAP_EFFECTIVE, count, capabilities, CAP_SET) == 0)) &&
-        cap_set_proc(wanted) == 0 && (held = cap_get_proc()) && cap_compare(held, wanted) == 0;
-    cap_free(wanted);
-    cap_free(held);
-    return done ? 0 : -1;
+    cap_free(*capabilities);
 }
 
-static int forbid_new_privileges(void)
+/* Sets the permitted, effective and inheritable sets, which `text` gives in libcap's notation. */
+static int hold_only(const char *text, struct errors *errors)
 {
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-                   prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1
-               ? 0
-               : -1;
+    __attribute__((cleanup(release_capabilities))) cap_t wanted = cap_from_text(text);
+    if (!wanted || cap_set_proc(wanted) < 0)
+        return call_failed("shed capabilities (capset)", errors);
+    __attribute__((cleanup(release_capabilities))) cap_t held = cap_get_proc();
+    if (!held)
+        return call_failed("read the capabilities back (capget)", errors);
+    if (cap_compare(held, wanted) != 0)
+        return had_no_effect("shed capabilities (capset)", errors);
+    return 0;
 }
 
-static int load_filter(struct sock_filter *filter, size_t length)
+static int forbid_new_privileges(struct errors *errors)
 {
-    struct sock_fprog program = {(unsigned short)length, filter};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+        return call_failed("set no_new_privs (prctl)", errors);
+    if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1)
+        return had_no_effect("set no_new_privs (prctl)", errors);
+    return 0;
+}
+
+static int load_filter(const void *filter, size_t size, struct errors *errors)
+{
+    struct sock_fprog program = {(unsigned short)(size / sizeof(struct sock_filter)),
+                                 (struct sock_filter *)filter};
     if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program, 0, 0) < 0)
-        return -1;
-    return getpgid(FILTER_PROBE_PID) < 0 && errno == FILTER_PROBE_ERRNO ? 0 : -1;
+        return call_failed("load a seccomp filter (prctl)", errors);
+    return 0;
 }
 
-static bool is_exactly(struct ids agent)
+static int load_proven_filter(const void *filter, size_t size, struct errors *errors)
 {
-    uid_t uids[3] = {0};
-    gid_t gids[3] = {0};
-    getresuid(&uids[0], &uids[1], &uids[2]);
-    getresgid(&gids[0], &gids[1], &gids[2]);
-    for (size_t i = 0; i < 3; i++)
-        if (uids[i] != agent.uid || gids[i] != agent.gid)
-            return false;
-    /* Given an invalid ID, these two only report the current one. */
-    return (uid_t)setfsuid((uid_t)-1) == agent.uid && (gid_t)setfsgid((gid_t)-1) == agent.gid &&
-           getgroups(0, NULL) == 0;
+    if (load_filter(filter, size, errors) < 0)
+        return -1;
+    if (getpgid(FILTER_PROBE_PID) >= 0 || errno != FILTER_PROBE_ERRNO)
+        return had_no_effect("load a seccomp filter (prctl)", errors);
+    return 0;
 }
 
+/* Given an invalid ID, setfsgid and setfsuid only report the current one. */
+static int set_gid(gid_t gid, struct errors *errors)
+{
+    gid_t real = 0, effective = 0, saved = 0;
+    if (setresgid(gid, gid, gid) < 0)
+        return call_failed("set the GID (setresgid)", errors);
+    if (getresgid(&real, &effective, &saved) < 0)
+        return call_failed("read the GID back (getresgid)", errors);
+    if (real != gid || effective != gid || saved != gid || (gid_t)setfsgid((gid_t)-1) != gid)
+        return had_no_effect("set the GID (setresgid)", errors);
+    return 0;
+}
+
+static int set_uid(uid_t uid, struct errors *errors)
+{
+    uid_t real = 0, effective = 0, saved = 0;
+    if (setresuid(uid, uid, uid) < 0)
+        return call_failed("set the UID (setresuid)", errors);
+    if (getresuid(&real, &effective, &saved) < 0)
+        return call_failed("read the UID back (getresuid)", errors);
+    if (real != uid || effective != uid || saved != uid || (uid_t)setfsuid((uid_t)-1) != uid)
+        return had_no_effect("set the UID (setresuid)", errors);
+    return 0;
+}
+
+static int prove_root_is_gone(struct errors *errors)
+{
+    if (getgroups(0, NULL) != 0)
+        return had_no_effect("clear the groups (setgroups)", errors);
+    if (setuid(0) == 0)
+        return had_no_effect("give up UID 0 for good (setuid)", errors);
+    if (setgid(0) == 0)
+        return had_no_effect("give up GID 0 for good (setgid)", errors);
+    return 0;
+}
+
+/* Each step adds its own message. */
 int drop_to_agent(const struct orders *orders, struct errors *errors)
 {
-    struct ids agent = orders->agent;
-    if (check_mapped("/proc/self/uid_map", "UID", agent.uid, errors) < 0 ||
-        check_mapped("/proc/self/gid_map", "GID", agent.gid, errors) < 0 ||
-        clear_groups(errors) < 0)
+    if (check_mapped("/proc/self/uid_map", "UID", orders->agent.uid, errors) < 0)
         return -1;
-    if (drop_bounding(orders->lent_capabilities) < 0)
-        return refuse("narrow the bounding set", errors);
-    if (setresgid(agent.gid, agent.gid, agent.gid) < 0)
-        return refuse("set the GID", errors);
-    if (setresuid(agent.uid, agent.uid, agent.uid) < 0)
-        return refuse("set the UID", errors);
-    if (hold_only(NULL, 0) < 0 || forbid_new_privileges() < 0)
-        return refuse("shed capabilities", errors);
+    if (check_mapped("/proc/self/gid_map", "GID", orders->agent.gid, errors) < 0)
+        return -1;
+    if (clear_groups(errors) < 0)
+        return -1;
+    if (drop_bounding(orders->lent_capabilities, errors) < 0)
+        return -1;
+    if (set_gid(orders->agent.gid, errors) < 0)
+        return -1;
+    if (set_uid(orders->agent.uid, errors) < 0)
+        return -1;
+    if (hold_only("=", errors) < 0)
+        return -1;
+    if (forbid_new_privileges(errors) < 0)
+        return -1;
+    if (prove_root_is_gone(errors) < 0)
+        return -1;
+    if (orders->allow_user_namespaces)
+        return 0;
+    return load_proven_filter(agent_filter, sizeof agent_filter, errors);
+}
 
-    if (!is_exactly(agent) || setuid(0) == 0 || setgid(0) == 0)
-        return refuse("prove that root is gone", errors);
-    if (!orders->allow_user_namespaces && load_filter(agent_filter, ARRAY_SIZE(agent_filter)) < 0)
-        return refuse("deny user namespaces", errors);
-    return 0;
+int drop_lent_calls(const struct orders *orders, struct errors *errors)
+{
+    struct bytes filter = orders->lent_calls;
+    return filter.size > 0 ? load_filter(filter.data, filter.size, errors) : 0;
 }
 
 int drop_to_supervisor(struct errors *errors)
 {
-    static const cap_value_t kept[] = {CAP_KILL};
-    if (drop_bounding(~(UINT64_C(1) << CAP_KILL)) < 0 || hold_only(kept, ARRAY_SIZE(kept)) < 0 ||
-        forbid_new_privileges() < 0 ||
-        load_filter(supervisor_filter, ARRAY_SIZE(supervisor_filter)) < 0)
-        return refuse("confine the supervisor", errors);
-    return 0;
+    if (drop_bounding(~(UINT64_C(1) << CAP_KILL), errors) < 0)
+        return -1;
+    if (hold_only("cap_kill=ep", errors) < 0)
+        return -1;
+    if (forbid_new_privileges(errors) < 0)
+        return -1;
+    return load_proven_filter(supervisor_filter, sizeof supervisor_filter, errors);
 }

@@ -6,5 +6,8 @@
 /* The one way in which a process becomes the agent: the first, every exec, and every spawn. */
 int drop_to_agent(const struct orders *orders, struct errors *errors);
 
+/* Denies the agent the system calls that were added to its seccomp profile for idshim-init. */
+int drop_lent_calls(const struct orders *orders, struct errors *errors);
+
 /* Leaves the supervisor CAP_KILL, and the few system calls of its loop. */
 int drop_to_supervisor(struct errors *errors);

@@ -1,5 +1,6 @@
 #include "guest/orders.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -7,14 +8,11 @@
 #include "base/layout.h"
 #include "base/mem.h"
 
-enum { FIELD_AGENT, FIELD_LENT, FIELD_USER_NAMESPACES, FIELD_VARIABLES };
+enum { FIELD_AGENT, FIELD_LENT, FIELD_USER_NAMESPACES, FIELD_LENT_CALLS, FIELD_VARIABLES };
 
 bool orders_parse(struct bytes text, struct orders *orders)
 {
-    struct strings fields = {0};
-    for (size_t at = 0; at < text.size; at += strlen(text.data + at) + 1)
-        strings_add(&fields, text.data + at);
-
+    struct strings fields = strings_unpack(text.data, text.size);
     struct orders read = {0};
     if (fields.count < FIELD_VARIABLES || !ids_parse(fields.items[FIELD_AGENT], &read.agent) ||
         read.agent.uid == 0 || read.agent.gid == 0 ||
@@ -22,6 +20,7 @@ bool orders_parse(struct bytes text, struct orders *orders)
                         &read.lent_capabilities))
         return false;
     read.allow_user_namespaces = text_equal(fields.items[FIELD_USER_NAMESPACES], "1");
+    read.lent_calls = bytes_from_hex(fields.items[FIELD_LENT_CALLS]);
     read.variables =
         (struct strings){fields.items + FIELD_VARIABLES, fields.count - FIELD_VARIABLES};
     *orders = read;
@@ -31,7 +30,12 @@ bool orders_parse(struct bytes text, struct orders *orders)
 static int check_sealed(const char *path, struct errors *errors)
 {
     struct statvfs status;
-    if (statvfs(path, &status) == 0 && (status.f_flag & ST_RDONLY) && (status.f_flag & ST_NOSUID))
+    if (statvfs(path, &status) < 0)
+        return FAIL(errors, ERROR_SYSTEM,
+                    "statfs fails on %s: %s; start the container through idshim, with a profile "
+                    "that allows it",
+                    path, text_errno(errno));
+    if ((status.f_flag & ST_RDONLY) && (status.f_flag & ST_NOSUID))
         return 0;
     return FAIL(errors, ERROR_PATH_RESERVED,
                 "%s is not on a read-only mount of idshim's; start the container through idshim, "
@@ -48,9 +52,14 @@ int orders_load(struct orders *orders, struct errors *errors)
             return -1;
 
     AUTO_CLOSE int root = open(LAYOUT_RUN_ROOT, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    AUTO_CLOSE int fd = openat(root, LAYOUT_ORDERS_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    AUTO_CLOSE int fd =
+        root < 0 ? -1 : openat(root, LAYOUT_ORDERS_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     struct bytes text;
-    if (fd < 0 || file_read_fd(fd, &text) < 0 || !orders_parse(text, orders))
+    if (fd < 0 || file_read_fd(fd, &text) < 0)
+        return FAIL(errors, ERROR_SYSTEM,
+                    "cannot read " LAYOUT_ORDERS ": %s; look for a denial in the host's audit log",
+                    text_errno(errno));
+    if (!orders_parse(text, orders))
         return FAIL(errors, ERROR_RECORD_INVALID,
                     "cannot use " LAYOUT_ORDERS "; restart the container through idshim");
     return 0;

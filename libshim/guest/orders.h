@@ -9,6 +9,7 @@ struct orders {
     struct ids agent;
     uint64_t lent_capabilities;
     bool allow_user_namespaces;
+    struct bytes lent_calls; /* a seccomp filter that denies them again; may be empty */
     struct strings variables;
 };
 

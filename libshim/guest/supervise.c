@@ -1,8 +1,10 @@
 #include "guest/supervise.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -15,9 +17,9 @@ enum { SIGNALLED = 128 };
 
 static int refuse(const char *step, struct errors *errors)
 {
-    return FAIL(errors, ERROR_USAGE,
-                "the supervisor failed to %s (%s); allow the container at least two processes, and "
-                "the usual system calls",
+    return FAIL(errors, ERROR_SYSTEM,
+                "the supervisor failed to %s: %s; allow the container that system call, and at "
+                "least two processes",
                 step, text_errno(errno));
 }
 
@@ -46,27 +48,46 @@ static int start_child(const int gate[2], bool terminal, const sigset_t *mask,
 {
     close(gate[1]);
     if (setsid() < 0 || (terminal && ioctl(STDIN_FILENO, TIOCSCTTY, 0) < 0))
-        return refuse("hand over the terminal", errors);
+        return refuse("hand over the terminal (setsid, ioctl)", errors);
     /* With no byte, the supervisor could not confine itself. */
     char byte;
     if (read(gate[0], &byte, 1) != 1 || sigprocmask(SIG_SETMASK, mask, NULL) < 0)
-        return refuse("release the agent", errors);
+        return refuse("release the agent (read)", errors);
     close(gate[0]);
     return 0;
 }
 
-/* Stdio stays open: were the agent's the last, closing it would hang up the terminal early. */
+/*
+ * The passed descriptors are the agent's alone. Stdio stays open: were the agent's the last,
+ * closing it would hang up the terminal early. Seccomp profiles from before Linux 5.9 lack
+ * close_range.
+ */
+static int close_descriptors_but(int kept)
+{
+    DIR *list = opendir("/proc/self/fd");
+    if (!list)
+        return -1;
+    for (const struct dirent *entry; errno = 0, entry = readdir(list);) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > STDERR_FILENO && fd != kept && fd != dirfd(list))
+            close(fd);
+    }
+    int reason = errno;
+    closedir(list);
+    errno = reason;
+    return reason ? -1 : 0;
+}
+
 static int confine_parent(int gate, struct errors *errors)
 {
-    enum { GATE = STDERR_FILENO + 1 };
-    if (dup2(gate, GATE) < 0 || close_range(GATE + 1, ~0U, 0) < 0)
-        return refuse("close its descriptors", errors);
+    if (close_descriptors_but(gate) < 0)
+        return refuse("list its descriptors (getdents64)", errors);
     if (drop_to_supervisor(errors) < 0)
         return -1;
     /* If the child is gone already, the loop will collect its status. */
-    if (write(GATE, "", 1) < 0 && errno != EPIPE)
+    if (write(gate, "", 1) < 0 && errno != EPIPE)
         return -1;
-    close(GATE);
+    close(gate);
     return 0;
 }
 
@@ -74,16 +95,21 @@ pid_t supervise_fork(struct errors *errors)
 {
     sigset_t all, mask;
     sigfillset(&all);
-    int gate[2], terminal;
+    if (sigprocmask(SIG_BLOCK, &all, &mask) < 0 || signal(SIGCHLD, SIG_DFL) == SIG_ERR)
+        return refuse("take over signals (rt_sigprocmask, rt_sigaction)", errors);
     /* In the host's PID namespace we are not PID 1, and must ask for the orphans. */
-    if (sigprocmask(SIG_BLOCK, &all, &mask) < 0 || signal(SIGCHLD, SIG_DFL) == SIG_ERR ||
-        prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0 || (terminal = release_terminal()) < 0 ||
-        pipe2(gate, O_CLOEXEC) < 0)
-        return refuse("prepare", errors);
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0)
+        return refuse("adopt orphans (prctl)", errors);
+    int terminal = release_terminal();
+    if (terminal < 0)
+        return refuse("let go of the terminal (ioctl)", errors);
+    int gate[2];
+    if (pipe2(gate, O_CLOEXEC) < 0)
+        return refuse("make a pipe (pipe2)", errors);
 
     pid_t child = fork();
     if (child < 0)
-        return refuse("start the agent", errors);
+        return refuse("fork the agent (clone)", errors);
     if (child == 0)
         return start_child(gate, terminal, &mask, errors);
     return confine_parent(gate[1], errors) < 0 ? -1 : child;

@@ -22,19 +22,21 @@ struct cursor {
     const char *next;
     const char *end;
     size_t line_number;
+    bool as_engine;
 };
 
-static int open_cursor(int root, const char *path, struct bytes *text, struct cursor *cursor,
-                       struct errors *errors)
+static int open_cursor(const struct accounts *accounts, const char *path, struct bytes *text,
+                       struct cursor *cursor, struct errors *errors)
 {
-    if (!text->data && rootfs_read(root, path, text) < 0) {
+    if (!text->data && rootfs_read(accounts->root, path, text) < 0) {
         if (errno != ENOENT)
             return FAIL(errors, ERROR_ACCOUNT_FILE, "cannot use the image's %s: %s; " ADVICE, path,
                         text_errno(errno));
         *text = (struct bytes){"", 0};
     }
-    *cursor =
-        (struct cursor){path, text->data + text_bom_length(text->data), text->data + text->size, 0};
+    size_t skipped = accounts->as_engine ? 0 : text_bom_length(text->data);
+    *cursor = (struct cursor){path, text->data + skipped, text->data + text->size, 0,
+                              accounts->as_engine};
     return 0;
 }
 
@@ -82,7 +84,7 @@ static int next_entry(struct cursor *cursor, struct entry *entry, struct errors 
             return refuse_line(cursor, "is longer than 1 MiB", errors);
         while (line.size > 0 && is_blank(line.data[0]))
             line = (struct bytes){line.data + 1, line.size - 1};
-        if (line.size > 0 && line.data[0] != '#' && line.data[0] != '+' && line.data[0] != '-') {
+        if (line.size > 0 && (cursor->as_engine || strspn(line.data, "#+-") == 0)) {
             *entry = split_line(line);
             return 1;
         }
@@ -145,6 +147,10 @@ static int find_one(struct cursor *cursor, size_t field_count, struct principal 
     while ((result = next_entry(cursor, &entry, errors)) > 0) {
         if (!matches(&entry, wanted) || (skip_added && added_by_engine(&entry)))
             continue;
+        if (cursor->as_engine) {
+            *found = entry;
+            return 1;
+        }
         const char *flaw = found_at ? text_format("repeats the entry on line %zu", found_at)
                                     : find_flaw(&entry, field_count);
         if (flaw)
@@ -160,10 +166,12 @@ int accounts_find_user(struct accounts *accounts, struct principal user, struct 
 {
     struct cursor cursor;
     struct entry entry = {0};
-    if (open_cursor(accounts->root, "/etc/passwd", &accounts->passwd, &cursor, errors) < 0)
+    if (open_cursor(accounts, "/etc/passwd", &accounts->passwd, &cursor, errors) < 0)
         return -1;
     int found = find_one(&cursor, PASSWD_FIELDS, user, accounts->skip_added, &entry, errors);
     if (found > 0) {
+        /* Engines read an ID that is no number as 0. */
+        account->ids = (struct ids){0, 0};
         account->name = text_copy(entry.fields[NAME].data, entry.fields[NAME].size);
         field_id(entry.fields[ID], &account->ids.uid);
         field_id(entry.fields[PASSWD_GID], &account->ids.gid);
@@ -176,7 +184,7 @@ int accounts_find_group(struct accounts *accounts, const char *name, uint32_t *g
 {
     struct cursor cursor;
     struct entry entry = {0};
-    if (open_cursor(accounts->root, "/etc/group", &accounts->group, &cursor, errors) < 0)
+    if (open_cursor(accounts, "/etc/group", &accounts->group, &cursor, errors) < 0)
         return -1;
     int found = find_one(&cursor, GROUP_FIELDS, (struct principal){name, 0}, false, &entry, errors);
     if (found > 0)
@@ -202,7 +210,7 @@ int accounts_memberships(struct accounts *accounts, const char *user, struct str
     struct entry entry;
     struct strings found = {0};
     int result;
-    if (open_cursor(accounts->root, "/etc/group", &accounts->group, &cursor, errors) < 0)
+    if (open_cursor(accounts, "/etc/group", &accounts->group, &cursor, errors) < 0)
         return -1;
     while ((result = next_entry(&cursor, &entry, errors)) > 0) {
         /* Engines read an ID that is no number as 0. */

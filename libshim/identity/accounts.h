@@ -11,6 +11,7 @@ enum { ACCOUNTS_LINE_LIMIT = 1 << 20 };
 struct accounts {
     int root;
     bool skip_added;     /* pass over the entry that an engine adds for a bare UID */
+    bool as_engine;      /* read as Go's parsers may: each line is an entry, and the first wins */
     struct bytes passwd; /* `data` is NULL until it is read; an absent file is empty */
     struct bytes group;
 };

@@ -30,12 +30,6 @@ static const char *parse_half(const char *text, size_t length, struct principal 
 
 int declaration_parse(const char *text, struct declaration *declaration, struct errors *errors)
 {
-    if (!*text)
-        return FAIL(errors, ERROR_USER_MISSING,
-                    "image declares no USER, so it would run as root; add a line such as USER "
-                    "1000:1000, or use fixed mode (for a trusted image, use --runtime runc; for a "
-                    "pod, --infra=false)");
-
     const char *colon = strchrnul(text, ':');
     struct declaration parsed = {.text = text, .has_group = *colon == ':'};
     const char *problem = parse_half(text, (size_t)(colon - text), &parsed.user);

@@ -20,5 +20,5 @@ struct declaration {
     struct principal group;
 };
 
-/* Refuses with user-missing or user-malformed. Opens nothing. */
+/* Refuses with user-malformed, and so an empty text too. Opens nothing. */
 int declaration_parse(const char *text, struct declaration *declaration, struct errors *errors);

@@ -56,24 +56,48 @@ static int resolve_pair(const struct declaration *declaration, struct accounts *
     return resolve_group(declaration, accounts, ids, errors);
 }
 
-/* `uid` is the user's, if only the group is root's; else 0. */
-static int refuse_root(const char *declaration, uint32_t uid, struct errors *errors)
+/* The end of a refusal of root: the flag that this engine has for doing without idshim. */
+static const char *advise_bypass(const struct facts *facts)
 {
-    return FAIL(errors, ERROR_USER_ROOT,
-                "image declares USER %s, which has %s; declare %s, as in USER %u:%u, or use fixed "
-                "mode (for a trusted image, use --runtime runc)",
-                text_safe(declaration), uid ? "root's group, GID 0" : "UID 0",
-                uid ? "another group" : "another user", uid ? uid : 1000, uid ? uid : 1000);
+    return facts->bypass
+               ? text_format(" (for a trusted image, use --runtime %s)", text_safe(facts->bypass))
+               : "";
 }
 
-static int resolve_declared(const char *text, struct accounts *accounts, struct identity *identity,
-                            struct errors *errors)
+static int refuse_missing(const struct facts *facts, struct errors *errors)
 {
+    return FAIL(errors, ERROR_USER_MISSING,
+                "image declares no USER, so it would run as root; add a line such as USER "
+                "1000:1000, or use fixed mode%s%s",
+                advise_bypass(facts),
+                facts->has_pods ? "; for a pod's infra container, use --infra=false" : "");
+}
+
+/* `uid` is the user's, if only the group is root's; else 0. */
+static int refuse_root(const struct facts *facts, uint32_t uid, struct errors *errors)
+{
+    uint32_t example = uid ? uid : 1000;
+    return FAIL(
+        errors, ERROR_USER_ROOT,
+        "image declares USER %s, which has %s; declare %s, as in USER %u:%u%s, or use fixed "
+        "mode%s",
+        text_safe(facts->declaration), uid ? "root's group, GID 0" : "UID 0",
+        uid ? "another group" : "another user", example, example,
+        facts->request == REQUEST_UNKNOWN ? " (a bundle does so in process.user)" : "",
+        advise_bypass(facts));
+}
+
+static int resolve_declared(const struct facts *facts, struct accounts *accounts,
+                            struct identity *identity, struct errors *errors)
+{
+    const char *text = facts->declaration;
+    if (!*text)
+        return refuse_missing(facts, errors);
     struct declaration declaration;
     if (declaration_parse(text, &declaration, errors) < 0)
         return -1;
     if (names_root(declaration.user))
-        return refuse_root(text, 0, errors);
+        return refuse_root(facts, 0, errors);
     if (declaration.has_group && names_root(declaration.group))
         declaration.group = (struct principal){NULL, 0};
 
@@ -87,7 +111,7 @@ static int resolve_declared(const char *text, struct accounts *accounts, struct 
                     "group too, as in USER %u:%u",
                     ids.uid, ids.uid, ids.uid);
     if (ids.uid == 0 || ids.gid == 0)
-        return refuse_root(text, ids.uid, errors);
+        return refuse_root(facts, ids.uid, errors);
     identity->ids = ids;
     identity->presentation_user = declaration.user.name;
     return 0;
@@ -103,7 +127,7 @@ int identity_resolve(const struct config *config, const struct facts *facts,
         .declaration = strlen(facts->declaration) <= DECLARATION_LIMIT ? facts->declaration : "",
         .ids = config->fixed_ids,
     };
-    if (!config->fixed && resolve_declared(facts->declaration, accounts, &resolved, errors) < 0)
+    if (!config->fixed && resolve_declared(facts, accounts, &resolved, errors) < 0)
         return -1;
     if (!resolved.presentation_user)
         resolved.presentation_user = text_format("%u", resolved.ids.uid);

@@ -1,5 +1,7 @@
 #include "identity/mapping.h"
 
+#include <unistd.h>
+
 #include "base/host.h"
 #include "base/path.h"
 
@@ -43,6 +45,19 @@ static int translate(const struct idmap *map, const char *kind, const char *who,
                 who, kind, inside, idmap_describe(map));
 }
 
+/* With no user namespace of its own, the container inherits our groups and our ban on setgroups. */
+static int check_groups(const struct spec *spec, struct errors *errors)
+{
+    struct bytes setting;
+    if (spec->user_namespace.present || getgroups(0, NULL) <= 0 ||
+        file_read("/proc/self/setgroups", &setting) < 0 || !text_after(setting.data, "deny"))
+        return 0;
+    return FAIL(errors, ERROR_GROUPS_RETAINED,
+                "the runtime has supplementary groups, and /proc/self/setgroups says deny, so the "
+                "agent would keep them; start the runtime with no groups, or map IDs with "
+                "newgidmap");
+}
+
 int mapping_resolve(const struct spec *spec, const struct identity *identity,
                     struct mapping *mapping, struct errors *errors)
 {
@@ -58,5 +73,5 @@ int mapping_resolve(const struct spec *spec, const struct identity *identity,
         translate(&gids, "GID", "the supervisor", 0, &mapped.root.gid, errors) < 0)
         return -1;
     *mapping = mapped;
-    return 0;
+    return check_groups(spec, errors);
 }

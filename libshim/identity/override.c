@@ -2,6 +2,17 @@
 
 #include "base/table.h"
 
+/*
+ * Engines differ on comments and odd lines in account files, from us and among their versions. So a
+ * request is proven only if neither way of reading the files explains the spec.
+ */
+static struct accounts as_engine(const struct accounts *accounts)
+{
+    struct accounts loose = *accounts;
+    loose.as_engine = true;
+    return loose;
+}
+
 static bool user_overridden(struct ids asked, const struct facts *facts, struct accounts *accounts,
                             const struct identity *identity)
 {
@@ -14,7 +25,11 @@ static bool user_overridden(struct ids asked, const struct facts *facts, struct 
         return false;
 
     struct ids unasked;
-    return identity_engine_default(facts->declaration, accounts, &unasked) &&
+    if (!identity_engine_default(facts->declaration, accounts, &unasked) ||
+        ids_equal(asked, unasked))
+        return false;
+    struct accounts loose = as_engine(accounts);
+    return !identity_engine_default(facts->declaration, &loose, &unasked) ||
            !ids_equal(asked, unasked);
 }
 
@@ -61,6 +76,10 @@ static bool groups_added(const struct process *process, const struct facts *fact
             continue;
         if (!looked && !find_memberships(process, facts, accounts, &memberships))
             return false;
+        if (!looked) {
+            struct accounts loose = as_engine(accounts);
+            find_memberships(process, facts, &loose, &memberships);
+        }
         looked = true;
         if (!table_get(&memberships, text_format("%u", process->groups[i])))
             return true;
@@ -68,10 +87,10 @@ static bool groups_added(const struct process *process, const struct facts *fact
     return false;
 }
 
-int override_check(const struct process *process, const struct facts *facts,
-                   struct accounts *accounts, const struct identity *identity,
-                   struct errors *errors)
+int override_check(const struct spec *spec, const struct facts *facts, struct accounts *accounts,
+                   const struct identity *identity, struct errors *errors)
 {
+    const struct process *process = &spec->process;
     if (facts->request == REQUEST_UNKNOWN)
         return 0;
     if (user_overridden(process->user, facts, accounts, identity))
@@ -85,5 +104,10 @@ int override_check(const struct process *process, const struct facts *facts,
         return FAIL(errors, ERROR_USER_OVERRIDE,
                     "--group-add asks for a group, but the agent has no supplementary groups; "
                     "leave it out, and have the operator grant the device or the path");
+    if (spec_annotation(spec, "run.oci.keep_original_groups"))
+        return FAIL(errors, ERROR_USER_OVERRIDE,
+                    "--group-add keep-groups, or the annotation run.oci.keep_original_groups, asks "
+                    "for the caller's groups, but the agent has none; leave it out, and have the "
+                    "operator grant the device or the path");
     return 0;
 }

@@ -103,7 +103,7 @@ static int commit(const char *state_directory, const char *path, struct bytes co
 
     const char *reason = text_errno(errno);
     record_remove(state_directory);
-    return FAIL(errors, ERROR_RECORD_INVALID, "cannot write %s: %s; make room there, and try again",
+    return FAIL(errors, ERROR_SYSTEM, "cannot write %s: %s; make room there, and try again",
                 text_safe(path), reason);
 }
 

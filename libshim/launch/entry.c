@@ -10,21 +10,17 @@ static const struct {
     const char *name;
     unsigned number;
 } init_needs[] = {
-    {"CAP_CHOWN", CAP_CHOWN},     /* to give the agent its stdio */
-    {"CAP_KILL", CAP_KILL},       /* to forward signals */
-    {"CAP_SETGID", CAP_SETGID},   /* to drop */
-    {"CAP_SETUID", CAP_SETUID},   /* to drop */
-    {"CAP_SETPCAP", CAP_SETPCAP}, /* to take these out of the bounding set again */
+    {"CAP_CHOWN", CAP_CHOWN},               /* to give the agent its stdio */
+    {"CAP_DAC_OVERRIDE", CAP_DAC_OVERRIDE}, /* to pass an /opt or a /run that is closed to root */
+    {"CAP_KILL", CAP_KILL},                 /* to forward signals */
+    {"CAP_SETGID", CAP_SETGID},             /* to drop */
+    {"CAP_SETUID", CAP_SETUID},             /* to drop */
+    {"CAP_SETPCAP", CAP_SETPCAP},           /* to take these out of the bounding set again */
 };
 
-struct strings entry_through_init(const char *verb, const char *cwd, const char *notice)
+struct strings entry_through_init(const char *verb, struct strings options)
 {
-    struct strings words = {0};
-    strings_add(&words, LAYOUT_INIT);
-    strings_add(&words, verb);
-    strings_add(&words, text_format("--cwd=%s", cwd));
-    if (notice)
-        strings_add(&words, text_format("--notice=%s", notice));
+    struct strings words = strings_concat(WORDS(LAYOUT_INIT, verb), options);
     strings_add(&words, "--");
     return words;
 }
@@ -43,6 +39,8 @@ static void rewrite_capabilities(struct json *process, const struct entry *entry
     struct strings held = entry->operator_program ? entry->bounding : (struct strings){0};
     struct json *bounding = json_new_strings(&entry->bounding);
     for (size_t i = 0; !entry->operator_program && i < ARRAY_SIZE(init_needs); i++) {
+        if (entry->older_init && init_needs[i].number == CAP_DAC_OVERRIDE)
+            continue;
         strings_add(&held, init_needs[i].name);
         if (!strings_contain(&entry->bounding, init_needs[i].name))
             json_append(bounding, json_new_string(init_needs[i].name));
@@ -70,7 +68,6 @@ void entry_rewrite(const struct process *process, const struct entry *entry)
     for (size_t i = entry->replaced; i < json_count(given); i++)
         json_append(arguments, json_at(given, i));
 
-    /* The runtime would enter it as a root that may not open the agent's directories. */
     if (!entry->operator_program)
-        json_set_string(json, "cwd", "/");
+        json_set_string(json, "cwd", entry->start);
 }

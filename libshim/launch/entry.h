@@ -9,10 +9,12 @@ struct entry {
     struct strings bounding;  /* as the engine gave it */
     struct strings protected; /* variables */
     bool operator_program;    /* it holds what the creator gave, and keeps the working directory */
+    bool older_init;          /* it would not give up CAP_DAC_OVERRIDE, and so is not lent it */
+    const char *start;        /* the directory that the runtime enters, as root */
 };
 
-/* The words that run a command through `idshim-init VERB`. `notice` may be NULL. */
-struct strings entry_through_init(const char *verb, const char *cwd, const char *notice);
+/* The words that run a command through `idshim-init VERB OPTION... --`. */
+struct strings entry_through_init(const char *verb, struct strings options);
 
 /* The mask of capabilities that idshim-init needs and `bounding` lacks. It gives them up again. */
 uint64_t entry_lent_capabilities(const struct strings *bounding);

@@ -1,5 +1,7 @@
 #include "launch/exec.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -7,6 +9,7 @@
 #include "identity/record.h"
 #include "launch/entry.h"
 #include "launch/environment.h"
+#include "launch/route.h"
 #include "policy/reserved.h"
 
 /* Flags that describe the process, with the key that each sets, where it is one string. */
@@ -43,6 +46,24 @@ static void apply_flags(const struct command *command, struct json *process)
     json_set(process, "args", json_new_strings(&arguments));
 }
 
+/* Unlike any other file that idshim reads, this one may be a pipe. */
+static struct json *read_process(const char *path, struct errors *errors)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    struct bytes text;
+    const char *problem;
+    struct json *json = NULL;
+    if (fd < 0 || file_read_stream(fd, &text) < 0)
+        problem = text_errno(errno);
+    else
+        json = json_parse(text, &problem);
+    if (!json)
+        errors_add(errors, ERROR_BUNDLE_INVALID,
+                   "cannot read %s: %s; give exec a valid --process file", text_safe(path),
+                   problem);
+    return json;
+}
+
 static struct json *load_process(const struct command *command, const struct note *note,
                                  struct errors *errors)
 {
@@ -51,8 +72,7 @@ static struct json *load_process(const struct command *command, const struct not
         errors_add(errors, ERROR_USAGE, "exec has nothing to run; give it a command or --process");
         return NULL;
     }
-    struct json *json = json_load(file ? file : note->spec, ERROR_BUNDLE_INVALID,
-                                  "give exec a valid --process file", errors);
+    struct json *json = read_process(file ? file : note->spec, errors);
     if (json && !json_object(json))
         spec_check(json, "the process", errors);
     if (errors->count > 0)
@@ -85,8 +105,8 @@ static const char *override_notice(struct ids asked, const struct note *note, st
     return errors_format(&notice);
 }
 
-int exec_rewrite(struct command *command, const struct note *note, struct bytes *rewritten,
-                 struct errors *errors)
+int exec_rewrite(struct command *command, const struct note *note, pid_t pid,
+                 struct bytes *rewritten, struct errors *errors)
 {
     struct identity identity;
     if (record_load(note->state_directory, &identity, errors) < 0)
@@ -103,9 +123,21 @@ int exec_rewrite(struct command *command, const struct note *note, struct bytes 
                     "the working directory %s lies in %s, which is reserved; choose another",
                     text_safe(process.cwd), text_safe(closed));
 
+    struct route route;
+    if (route_find(note, pid, &process, &route, errors) < 0)
+        return -1;
+    struct strings options = {0};
+    strings_add(&options, text_format("--cwd=%s", route.cwd));
+    if (route.entered)
+        strings_add(&options, text_format("--entered=%s", route.entered));
     const char *notice = override_notice(asked_user(command, &process), note, identity.ids);
+    if (notice)
+        strings_add(&options, text_format("--notice=%s", notice));
+
     struct entry entry = {
-        .words = entry_through_init("exec", process.cwd, notice),
+        .words = entry_through_init("exec", options),
+        .start = route.start,
+        .older_init = note->older_init,
         .bounding = note->bounding,
         .protected = environment_protected(&identity, false),
     };

@@ -2,7 +2,10 @@
 #include <stdlib.h>
 
 #include "base/host.h"
+#include "base/layout.h"
 #include "base/mem.h"
+#include "launch/entry.h"
+#include "launch/environment.h"
 #include "launch/steps.h"
 
 static bool has_storage(const struct launch *launch)
@@ -36,7 +39,7 @@ static int append_hook(struct json *spec, const char *stage, const struct string
 {
     const char *program = host_sibling(arguments->items[0]);
     if (!program)
-        return FAIL(errors, ERROR_CONFIG_INVALID,
+        return FAIL(errors, ERROR_INSTALL_BROKEN,
                     "%s is missing from beside idshim, and this container needs it as a hook; "
                     "install idshim again",
                     arguments->items[0]);
@@ -58,9 +61,35 @@ static int add_verifier(const struct subject *subject, struct errors *errors)
     return append_hook(subject->spec.json, "createRuntime", &arguments, errors);
 }
 
+/* The runtime runs these from the image, as the spec's user, who is now root. */
+static void confine_start_hooks(const struct spec *spec)
+{
+    struct json *hooks = spec_hooks(spec, "startContainer");
+    for (size_t i = 0; i < json_count(hooks); i++) {
+        struct json *hook = json_object(json_at(hooks, i));
+        const char *path = json_string(json_get(hook, "path"));
+        struct strings given = json_strings(json_get(hook, "args"));
+        process_read_environment(hook);
+        if (!path)
+            json_reject(hooks, "must hold hooks, each with a \"path\"");
+        if (json_fault(hooks))
+            return;
+
+        struct strings words =
+            entry_through_init("spawn", WORDS(text_format("--program=%s", path)));
+        words = strings_concat(words, given.count > 0 ? given : WORDS(path));
+        json_set_string(hook, "path", LAYOUT_INIT);
+        json_set(hook, "args", json_new_strings(&words));
+        if (json_get(hook, "env"))
+            environment_rewrite(hook, &(struct strings){0});
+    }
+}
+
 int hooks_add(const struct launch *launch, struct errors *errors)
 {
-    if (has_storage(launch) && add_verifier(launch->subject, errors) < 0)
+    confine_start_hooks(&launch->subject->spec);
+    bool verifies = has_storage(launch) || launch->verdict->landing.command;
+    if (verifies && add_verifier(launch->subject, errors) < 0)
         return -1;
     if (!launch->forget)
         return 0;

@@ -1,6 +1,7 @@
 #include "launch/launch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,10 +9,13 @@
 #include "base/layout.h"
 #include "base/mem.h"
 #include "base/path.h"
+#include "base/rootfs.h"
 #include "identity/record.h"
 #include "launch/entry.h"
 #include "launch/environment.h"
 #include "launch/steps.h"
+#include "policy/entrance.h"
+#include "policy/reserved.h"
 
 /* Podman 4 copies these from the image, and a runtime or systemd would obey them as root. */
 static const char *const steering_annotations[] = {
@@ -71,6 +75,7 @@ static struct entry first_entry(const struct launch *launch)
         .bounding = process->bounding,
         .protected = protected_variables(subject),
         .operator_program = program != NULL,
+        .start = launch->verdict->start,
     };
     /* The engine's init and its "--". */
     for (size_t i = 0; i < subject->spec.mount_count; i++)
@@ -78,7 +83,9 @@ static struct entry first_entry(const struct launch *launch)
             entry.replaced = 2;
 
     if (!program) {
-        entry.words = entry_through_init("start", process->cwd, NULL);
+        const char *cwd = text_format("--cwd=%s", launch->verdict->cwd);
+        entry.words =
+            entry_through_init("start", entry.replaced ? WORDS(cwd, "--execvp") : WORDS(cwd));
         return entry;
     }
     const char *inside = path_join(LAYOUT_BIN, path_base(program));
@@ -88,20 +95,71 @@ static struct entry first_entry(const struct launch *launch)
     return entry;
 }
 
-int launch_rewrite(const struct launch *launch, struct errors *errors)
+static bool has_foreign_hooks(const struct spec *spec, const char *stage)
+{
+    struct json *hooks = spec_hooks(spec, stage);
+    for (size_t i = 0; i < json_count(hooks); i++) {
+        const char *name = json_string(json_at(json_get(json_at(hooks, i), "args"), 0));
+        if (!text_equal(name, "libnetwork-setkey") && !text_equal(name, "idshim-hook"))
+            return true;
+    }
+    return false;
+}
+
+/* What cannot be told before the mounts are made, and the host's hooks have run, is left to ours.
+ */
+static int check_command(const struct launch *launch, struct errors *errors)
+{
+    const struct spec *spec = &launch->subject->spec;
+    struct verdict *verdict = launch->verdict;
+    const char *name = spec->process.command.items[0];
+    /* Hooks of these stages come after ours, and may bring the command. */
+    if (reserved_containing(&verdict->landing.roots, path_clean(name)) ||
+        has_foreign_hooks(spec, "createContainer") || has_foreign_hooks(spec, "startContainer"))
+        return 0;
+
+    AUTO_CLOSE int root = open(spec->rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct entrance entrance = {root, &verdict->veils, verdict->mapping.agent, verdict->cwd,
+                                spec->process.search};
+    bool final = !has_foreign_hooks(spec, "prestart") && !has_foreign_hooks(spec, "createRuntime");
+    int found = entrance_check_command(&entrance, name, final ? errors : &(struct errors){0});
+    if (found <= 0) {
+        verdict->landing.command = name;
+        verdict->landing.search = spec->process.search;
+    }
+    return found < 0 && final ? -1 : 0;
+}
+
+static int check_room(const struct spec *spec, struct errors *errors)
+{
+    if (spec->process_limit != 1)
+        return 0;
+    return FAIL(errors, ERROR_SYSTEM,
+                "the supervisor could not fork the agent, since the container may have only one "
+                "process; raise the limit by one, as in --pids-limit 2");
+}
+
+int launch_rewrite(struct launch *launch, struct errors *errors)
 {
     struct spec *spec = &launch->subject->spec;
     const char *program = launch->subject->config->supervisor;
     const char *init = host_sibling("idshim-init");
     if (!init)
-        return FAIL(errors, ERROR_CONFIG_INVALID,
+        return FAIL(errors, ERROR_INSTALL_BROKEN,
                     "idshim-init is missing from beside idshim; install idshim again");
-    if (program && supervisor_check(program, errors) < 0)
+    if ((program ? supervisor_check(program, errors) : check_room(spec, errors)) < 0 ||
+        syscalls_lend(launch, errors) < 0)
         return -1;
 
     struct entry entry = first_entry(launch);
+    /* Under the engine's --init too, a command is looked up only once the container runs. */
+    if (!program && !entry.replaced && check_command(launch, errors) < 0)
+        return -1;
+    launch->verdict->landing.root_enters = program != NULL;
     entry_rewrite(&spec->process, &entry);
-    json_set_string(json_get(spec->json, "root"), "path", spec->rootfs);
+    /* runc takes no link in this path, and a bundle may have been named through one. */
+    const char *rootfs = path_real(spec->rootfs);
+    json_set_string(json_get(spec->json, "root"), "path", rootfs ? rootfs : spec->rootfs);
     json_remove_if(spec->annotations, steers);
     if (launch->verdict->devices_open)
         deny_other_devices(spec);
@@ -113,8 +171,16 @@ int launch_rewrite(const struct launch *launch, struct errors *errors)
     return spec_check(spec->json, "the bundle's spec", errors);
 }
 
-static struct bytes format_orders(const struct subject *subject)
+int launch_foresee(struct subject *subject, struct errors *errors)
 {
+    struct verdict verdict;
+    struct launch launch = {subject, &verdict, .state_directory = host_run_directory()};
+    return verdict_reach(subject, &verdict, errors) < 0 ? -1 : launch_rewrite(&launch, errors);
+}
+
+static struct bytes format_orders(const struct launch *launch)
+{
+    const struct subject *subject = launch->subject;
     struct strings orders = {0};
     struct strings protected = protected_variables(subject);
     strings_add(&orders,
@@ -122,6 +188,7 @@ static struct bytes format_orders(const struct subject *subject)
     strings_add(&orders,
                 text_format("%" PRIu64, entry_lent_capabilities(&subject->spec.process.bounding)));
     strings_add(&orders, subject->config->allow_user_namespaces ? "1" : "0");
+    strings_add(&orders, bytes_to_hex(launch->lent_calls));
     for (size_t i = 0; i < protected.count; i++)
         strings_add(&orders, protected.items[i]);
 
@@ -141,15 +208,14 @@ int launch_commit(const struct launch *launch, struct errors *errors)
         return -1;
 
     const char *orders = path_join(record_guest_directory(directory), LAYOUT_ORDERS_NAME);
-    if (file_write(orders, format_orders(subject), 0444) == 0 &&
+    if (file_write(orders, format_orders(launch), 0444) == 0 &&
         file_write(path_join(directory, "config.json"), json_write(subject->spec.json), 0600) == 0)
         return 0;
     const char *reason = text_errno(errno);
     if (!subject->remembered)
         record_remove(directory);
-    return FAIL(errors, ERROR_RECORD_INVALID,
-                "cannot write in %s: %s; make room there, and try again", text_safe(directory),
-                reason);
+    return FAIL(errors, ERROR_SYSTEM, "cannot write in %s: %s; make room there, and try again",
+                text_safe(directory), reason);
 }
 
 struct note launch_note(const struct launch *launch)
@@ -162,6 +228,8 @@ struct note launch_note(const struct launch *launch)
         .transient = !subject->facts.state_directory,
         .asked = subject->spec.process.user,
         .bounding = subject->spec.process.bounding,
+        .agent = verdict->mapping.agent,
+        .volumes = workspace_own_volumes(launch),
     };
     for (size_t i = 0; i < verdict->landing.roots.count; i++)
         strings_add(&note.closed, verdict->landing.roots.items[i]);

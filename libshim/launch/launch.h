@@ -9,13 +9,21 @@
 
 struct launch {
     struct subject *subject;
-    const struct verdict *verdict;
+    struct verdict *verdict;
     const char *state_directory; /* which becomes the new bundle */
     const char *forget;          /* a note that no `delete` will come to remove, or NULL */
+    struct bytes lent_calls;     /* from launch_rewrite: the filter for the supervisor's orders */
 };
 
-/* Rewrites the spec in memory. It refuses if a program that the container needs is unfit. */
-int launch_rewrite(const struct launch *launch, struct errors *errors);
+/*
+ * Rewrites the spec in memory. It refuses where it can see that the start would fail: for a program
+ * that is unfit, a limit that leaves the supervisor no room, or a command that cannot be run.
+ */
+int launch_rewrite(struct launch *launch, struct errors *errors);
+
+/* Adds all that a managed start of `subject` would be refused for, and changes nothing on the host.
+ */
+int launch_foresee(struct subject *subject, struct errors *errors);
 
 /* Prepares the root filesystem, then stores the record, the orders and the rewritten spec. */
 int launch_commit(const struct launch *launch, struct errors *errors);

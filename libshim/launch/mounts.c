@@ -1,5 +1,6 @@
 /* The new list of mounts: the workspace, then the creator's, then the reserved roots on top. */
 #include "base/layout.h"
+#include "base/mem.h"
 #include "base/path.h"
 #include "identity/record.h"
 #include "launch/steps.h"
@@ -8,8 +9,8 @@
 #define SEALED_DATA SEALED_FILE ",noexec"
 #define ROOT_TMPFS "nosuid,nodev,noexec,mode=755"
 
-static void add_mount(struct json *list, const char *type, const char *source,
-                      const char *destination, const char *options)
+static struct json *add_mount(struct json *list, const char *type, const char *source,
+                              const char *destination, const char *options)
 {
     struct strings split = strings_split(options, ',');
     struct json *mount = json_append(list, json_new_object());
@@ -17,6 +18,7 @@ static void add_mount(struct json *list, const char *type, const char *source,
     json_set_string(mount, "type", type);
     json_set_string(mount, "source", source);
     json_set(mount, "options", json_new_strings(&split));
+    return mount;
 }
 
 /* `unwanted` and `wanted` are options with commas between. */
@@ -52,7 +54,9 @@ static void apply_grant(const struct launch *launch, const struct mount *mount,
     if (grant->mapped) {
         /* A runtime maps only the top of a bind, so submounts stay behind. */
         struct ids agent = launch->verdict->mapping.agent;
-        edit_options(mount, PROPAGATION ",rbind,bind", "bind,rprivate,nosuid,nodev");
+        edit_options(mount, PROPAGATION ",rbind,bind",
+                     grant->writable ? "bind,rprivate,nosuid,nodev"
+                                     : "bind,rprivate,nosuid,nodev,ro");
         set_mapping(mount, "uidMappings", grant->owner.uid, agent.uid);
         set_mapping(mount, "gidMappings", grant->owner.gid, agent.gid);
     } else if (!grant->writable) {
@@ -70,13 +74,29 @@ static void rewrite_given(const struct launch *launch, const struct mount *mount
     if (mount->bind)
         json_set_string(mount->json, "source",
                         placement->source ? placement->source : mount->source);
-    if (placement->source)
+    if (placement->source || text_equal(placement->target, "/run"))
         json_set_string(mount->json, "destination", placement->target);
     if (placement->grant)
         apply_grant(launch, mount, placement);
     if (placement->role == ROLE_TMPFS && text_equal(placement->target, LAYOUT_WORKSPACE) &&
         !mount_option(mount, "uid="))
         edit_options(mount, "", text_format("uid=%u,gid=%u", agent.uid, agent.gid));
+}
+
+/* Each keeps the limits of the bind that it lies in. */
+static void add_inner(const struct launch *launch, const struct mount *outer,
+                      const struct placement *placement, struct json *list)
+{
+    static const char *const inherited[] = {"nosuid", "nodev", "noexec"};
+    for (size_t i = 0; i < placement->inner_count; i++) {
+        const struct placement *inner = &placement->inner[i];
+        struct mount mount = {.json = add_mount(list, "bind", inner->source, inner->target, "")};
+        strings_add(&mount.options, strings_contain(&outer->options, "rbind") ? "rbind" : "bind");
+        for (size_t j = 0; j < ARRAY_SIZE(inherited); j++)
+            if (strings_contain(&outer->options, inherited[j]))
+                strings_add(&mount.options, inherited[j]);
+        apply_grant(launch, &mount, inner);
+    }
 }
 
 size_t mounts_at_workspace(const struct launch *launch)
@@ -169,6 +189,7 @@ void mounts_rewrite(const struct launch *launch, const char *init)
             continue;
         rewrite_given(launch, &spec->mounts[i], placement);
         json_append(list, spec->mounts[i].json);
+        add_inner(launch, &spec->mounts[i], placement, list);
     }
     add_reserved(launch, init, list);
 }

@@ -34,6 +34,9 @@ static struct json *note_json(const struct note *note)
     json_set_number(json, "asked_gid", note->asked.gid);
     json_set(json, "bounding", json_new_strings(&note->bounding));
     json_set(json, "closed", json_new_strings(&note->closed));
+    json_set_number(json, "host_uid", note->agent.uid);
+    json_set_number(json, "host_gid", note->agent.gid);
+    json_set(json, "volumes", json_new_strings(&note->volumes));
     return json;
 }
 
@@ -41,9 +44,8 @@ int note_store(const char *path, const struct note *note, struct errors *errors)
 {
     if (file_make_directory(path_parent(path, 1), 0711) < 0 ||
         file_write(path, json_write(note_json(note)), 0600) < 0)
-        return FAIL(errors, ERROR_RECORD_INVALID,
-                    "cannot write %s: %s; make room there, and try again", text_safe(path),
-                    text_errno(errno));
+        return FAIL(errors, ERROR_SYSTEM, "cannot write %s: %s; make room there, and try again",
+                    text_safe(path), text_errno(errno));
     return 0;
 }
 
@@ -66,6 +68,10 @@ const char *note_parse(struct bytes text, struct note *note)
         .asked.gid = (uint32_t)json_number(json_lookup(json, "asked_gid"), UINT32_MAX),
         .bounding = json_strings(json_lookup(json, "bounding")),
         .closed = json_strings(json_lookup(json, "closed")),
+        .older_init = !json_lookup(json, "host_uid"),
+        .agent.uid = (uint32_t)json_number(json_lookup(json, "host_uid"), UINT32_MAX),
+        .agent.gid = (uint32_t)json_number(json_lookup(json, "host_gid"), UINT32_MAX),
+        .volumes = json_strings(json_lookup(json, "volumes")),
     };
     if (json_fault(json))
         return json_fault(json);

@@ -18,6 +18,9 @@ struct note {
     struct ids asked; /* what the engine asked for at this start */
     struct strings bounding;
     struct strings closed; /* directories that no process may start in */
+    bool older_init;  /* it lacks the rest, and its idshim-init takes only --cwd and --notice */
+    struct ids agent; /* as the host has them */
+    struct strings volumes; /* file_identify of the top of each mount that is the container's own */
 };
 
 /* `root` is the runtime's --root, or NULL. Returns NULL for a word that is no container ID. */

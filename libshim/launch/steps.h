@@ -14,6 +14,12 @@ size_t mounts_at_workspace(const struct launch *launch);
 
 int hooks_add(const struct launch *launch, struct errors *errors);
 
+/* Widens the spec's seccomp profile for idshim-init, and sets the launch's `lent_calls`. */
+int syscalls_lend(struct launch *launch, struct errors *errors);
+
+/* file_identify of the top of each volume that is the container's own. */
+struct strings workspace_own_volumes(const struct launch *launch);
+
 int workspace_prepare(const struct launch *launch, struct errors *errors);
 
 /* Refuses a program that would load the image's code, as root. */

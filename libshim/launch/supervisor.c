@@ -30,7 +30,7 @@ int supervisor_check(const char *program, struct errors *errors)
     const char *problem = fd < 0 ? text_errno(errno) : examine(fd);
     if (!problem)
         return 0;
-    return FAIL(errors, ERROR_CONFIG_INVALID,
+    return FAIL(errors, ERROR_INSTALL_BROKEN,
                 "cannot use the supervisor %s: %s; set \"program\" to a statically linked program",
                 text_safe(program), problem);
 }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/layout.h"
-#include "base/path.h"
 #include "base/rootfs.h"
 #include "launch/steps.h"
 
@@ -40,20 +39,19 @@ static int make_workspace(const struct launch *launch, int rootfs)
     return give(volume, agent);
 }
 
-/* The runtime would make it, but is no longer told of it. In the workspace or a mount, the agent
- * does. */
-static int make_cwd(const struct launch *launch, int rootfs)
+struct strings workspace_own_volumes(const struct launch *launch)
 {
-    const struct verdict *verdict = launch->verdict;
-    if (text_equal(verdict->cwd, "/") || path_within(verdict->cwd, LAYOUT_WORKSPACE))
-        return 0;
-    for (size_t i = 0; i < launch->subject->spec.mount_count; i++)
-        if (verdict->mounts[i].target && path_within(verdict->cwd, verdict->mounts[i].target))
-            return 0;
-
-    AUTO_CLOSE int fd = rootfs_make_directory(rootfs, verdict->cwd, verdict->mapping.root.uid,
-                                              verdict->mapping.root.gid);
-    return fd < 0 ? -1 : 0;
+    const struct spec *spec = &launch->subject->spec;
+    struct strings tops = {0};
+    for (size_t i = 0; i < spec->mount_count; i++) {
+        if (launch->verdict->mounts[i].role != ROLE_OWN_VOLUME)
+            continue;
+        AUTO_CLOSE int top = open(spec->mounts[i].source, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        const char *identity = top < 0 ? NULL : file_identify(top);
+        if (identity)
+            strings_add(&tops, identity);
+    }
+    return tops;
 }
 
 /* runc 1.1 gives a tmpfs the mode of the directory under it, which the image chose. */
@@ -70,8 +68,9 @@ static int reset_mode(int rootfs, const char *root)
 
 static int refuse(const char *path, struct errors *errors)
 {
+    bool in_the_way = errno == ENOTDIR || errno == ELOOP;
     const char *reason = text_errno(errno);
-    return FAIL(errors, ERROR_PATH_RESERVED,
+    return FAIL(errors, in_the_way ? ERROR_PATH_RESERVED : ERROR_SYSTEM,
                 "cannot prepare %s in the root filesystem: %s; leave room for a directory there, "
                 "on storage that the host can write",
                 text_safe(path), reason);
@@ -82,8 +81,6 @@ int workspace_prepare(const struct launch *launch, struct errors *errors)
     AUTO_CLOSE int rootfs = open(launch->subject->spec.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (rootfs < 0 || make_workspace(launch, rootfs) < 0)
         return refuse(LAYOUT_WORKSPACE, errors);
-    if (make_cwd(launch, rootfs) < 0)
-        return refuse(launch->verdict->cwd, errors);
 
     struct strings roots = mounts_covered_roots(launch);
     for (size_t i = 0; i < roots.count; i++)

@@ -75,7 +75,7 @@ static const struct known_verb {
     {"exec", VERB_EXEC, exec_flags},
     {"restore", VERB_RESTORE, start_flags},
     {"delete", VERB_DELETE, NULL},
-    {"checkpoint", VERB_PASS, NULL},
+    {"checkpoint", VERB_CHECKPOINT, NULL},
     {"events", VERB_PASS, NULL},
     {"features", VERB_PASS, NULL},
     {"h", VERB_PASS, NULL},

@@ -14,6 +14,7 @@ enum verb {
     VERB_RUN,
     VERB_EXEC,
     VERB_RESTORE,
+    VERB_CHECKPOINT,
     VERB_DELETE,
     VERB_UNKNOWN,
 };

@@ -41,6 +41,25 @@ static void read_capabilities(struct json *capabilities, struct process *process
         process->has_capabilities |= json_count(json_array(json_get(capabilities, held[i]))) > 0;
 }
 
+const char *process_read_environment(struct json *json)
+{
+    struct json *search = NULL;
+    struct json *env = json_array(json_get(json, "env"));
+    for (size_t i = 0; i < json_count(env); i++) {
+        struct json *variable = json_at(env, i);
+        if (json_type(variable) != JSON_STRING) {
+            json_reject(env, "must hold only strings");
+            continue;
+        }
+        /* There may be 16 MiB of them, so none is kept. */
+        const void *mark = mem_mark();
+        if (text_after(json_bytes(variable).data, "PATH="))
+            search = variable;
+        mem_release_to(mark);
+    }
+    return text_after(json_bytes(search).data, "PATH=");
+}
+
 struct process process_read(struct json *json)
 {
     struct process process = {.json = json};
@@ -49,16 +68,12 @@ struct process process_read(struct json *json)
     process.no_new_privileges = json_boolean(json_get(json, "noNewPrivileges"));
 
     struct json *arguments = json_array(json_get(json, "args"));
-    for (size_t i = 0; i < json_count(arguments) && i < 3; i++)
+    for (size_t i = 0; i < json_count(arguments) && i < 4; i++)
         strings_add(&process.command, json_string(json_at(arguments, i)));
     if (process.command.count == 0)
         json_reject(json, "has no \"args\"");
 
-    struct json *env = json_array(json_get(json, "env"));
-    for (size_t i = 0; i < json_count(env); i++)
-        if (json_type(json_at(env, i)) != JSON_STRING)
-            json_reject(env, "must hold only strings");
-
+    process.search = process_read_environment(json);
     process.cwd = json_string(json_get(json, "cwd"));
     if (!process.cwd || !*process.cwd)
         process.cwd = "/";

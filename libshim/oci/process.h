@@ -10,12 +10,16 @@ struct process {
     const char *user_text; /* "UID:GID", as the two are spelled */
     uint32_t *groups;
     size_t group_count;
-    struct strings command; /* the first three arguments at the most */
+    struct strings command; /* the first four arguments at the most */
+    const char *search;     /* $PATH, or NULL */
     const char *cwd;
     struct strings bounding;
     bool has_capabilities; /* in any set but the bounding one */
     bool no_new_privileges;
 };
+
+/* Leaves a fault unless the "env" of a process or a hook holds only strings. Returns its $PATH. */
+const char *process_read_environment(struct json *json);
 
 /* Reads what idshim judges. Whatever is wrong is left as a fault on the document. */
 struct process process_read(struct json *json);

@@ -97,7 +97,7 @@ static void read_namespace(struct json *json, struct spec *spec)
     } judged[] = {
         {"pid", &spec->pid_namespace},     {"ipc", &spec->ipc_namespace},
         {"mount", &spec->mount_namespace}, {"network", &spec->network_namespace},
-        {"user", &spec->user_namespace},
+        {"user", &spec->user_namespace},   {"cgroup", &spec->cgroup_namespace},
     };
     const char *type = read_text(json, "type");
     const char *path = read_text(json, "path");
@@ -138,9 +138,23 @@ static void read_linux(struct json *linux_section, struct spec *spec)
     for (size_t i = 0; i < json_count(list); i++)
         read_device_rule(json_at(list, i), spec);
 
+    struct json *limit = json_get(json_get(json_get(linux_section, "resources"), "pids"), "limit");
+    if (limit && !text_after(json_source(limit).data, "-"))
+        spec->process_limit = json_number(limit, INT64_MAX);
+
+    const char *listener = read_text(json_get(linux_section, "seccomp"), "listenerPath");
+    spec->seccomp_listener = *listener ? listener : NULL;
+    spec->moves_interfaces = json_count(json_get(linux_section, "netDevices")) > 0;
     spec->masked_paths = json_strings(json_get(linux_section, "maskedPaths"));
     spec->uid_map = read_idmap(json_get(linux_section, "uidMappings"));
     spec->gid_map = read_idmap(json_get(linux_section, "gidMappings"));
+}
+
+static const char *read_rootfs(const char *bundle, struct json *root)
+{
+    const char *written = root ? path_join(bundle, require_text(root, "path")) : bundle;
+    const char *clean = path_absolute(written);
+    return clean ? clean : written;
 }
 
 struct spec spec_read(const char *bundle, struct json *json)
@@ -151,7 +165,7 @@ struct spec spec_read(const char *bundle, struct json *json)
         .bundle = bundle,
         .json = json,
         .annotations = json_object(json_get(json, "annotations")),
-        .rootfs = root ? path_join(bundle, require_text(root, "path")) : bundle,
+        .rootfs = read_rootfs(bundle, root),
         .read_only = json_boolean(json_get(root, "readonly")),
         .vm = json_object(json_get(json, "vm")) != NULL,
     };
@@ -183,6 +197,11 @@ int spec_check(const struct json *json, const char *what, struct errors *errors)
     if (!json_fault(json))
         return 0;
     return FAIL(errors, ERROR_BUNDLE_INVALID, "in %s, %s; correct it", what, json_fault(json));
+}
+
+struct json *spec_hooks(const struct spec *spec, const char *stage)
+{
+    return json_array(json_get(json_get(spec->json, "hooks"), stage));
 }
 
 const char *spec_annotation(const struct spec *spec, const char *name)

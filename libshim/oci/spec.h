@@ -44,7 +44,7 @@ struct spec {
     struct json *json;
     struct json *annotations;
     struct process process;
-    const char *rootfs; /* absolute */
+    const char *rootfs; /* absolute and clean */
     bool read_only;
     bool vm;
     struct mount *mounts;
@@ -56,7 +56,10 @@ struct spec {
     bool denies_devices; /* a rule denies all that no later one allows */
     struct strings masked_paths;
     struct namespace pid_namespace, ipc_namespace, mount_namespace, network_namespace,
-        user_namespace;
+        user_namespace, cgroup_namespace;
+    bool moves_interfaces;        /* it takes network interfaces from the host */
+    const char *seccomp_listener; /* a socket on the host, or NULL */
+    uint64_t process_limit;       /* 0 for none */
     struct idmap uid_map, gid_map;
 };
 
@@ -68,6 +71,9 @@ struct spec spec_read(const char *bundle, struct json *json);
 
 /* Turns a fault on a spec or a process file into bundle-invalid. `what` names the file. */
 int spec_check(const struct json *json, const char *what, struct errors *errors);
+
+/* The hooks of one stage, such as "prestart"; or NULL. */
+struct json *spec_hooks(const struct spec *spec, const char *stage);
 
 /* An annotation's value, or NULL. Anyone can forge one. */
 const char *spec_annotation(const struct spec *spec, const char *name);

@@ -76,6 +76,8 @@ static const char *find_bundle(struct json *json)
 static bool read_state(const char *path, struct state *state)
 {
     struct json *json = json_load(path, ERROR_RECORD_INVALID, "", &(struct errors){0});
+    struct json *pid = json_lookup(json, "init_process_pid");
+    state->pid = (pid_t)json_number(pid ? pid : json_lookup(json, "pid"), INT32_MAX);
     state->bundle = find_bundle(json);
     return state->bundle && clock_parse(json_string(json_lookup(json, "created")), &state->created);
 }

@@ -10,7 +10,7 @@
 struct state {
     const char *id;
     const char *bundle; /* absolute */
-    pid_t pid;          /* from state_parse only */
+    pid_t pid;          /* of its first process */
     int64_t created;    /* from state_find only */
 };
 

@@ -1,8 +1,7 @@
-/* The operator's grants: which one covers a claim, and which one would. */
+/* The operator's grants: which one covers a claim. */
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/json.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "policy/rules.h"
@@ -72,42 +71,31 @@ const struct grant *grants_find(struct hearing *hearing, struct claim claim)
     /* With maps of the creator's choosing, an identity can stand for anyone on the host. */
     for (size_t i = 0; i < hearing->config->grant_count && !hearing->facts->creator_maps; i++) {
         const struct grant *grant = &hearing->config->grants[i];
-        if ((claim.writes && !grant->writable) || !names_agent(grant, hearing->identity))
+        if (!names_agent(grant, hearing->identity))
             continue;
+        /* Of two grants for the same thing, a claim to write takes the one that allows it. */
         size_t fit = closeness(hearing, i, claim);
-        if (fit > best_closeness) {
+        if (fit > best_closeness ||
+            (best && fit == best_closeness && claim.writes && !best->writable)) {
             best = grant;
             best_closeness = fit;
         }
     }
-    return best;
+    return best && (best->writable || !claim.writes) ? best : NULL;
 }
 
-static const char *suggest(const struct hearing *hearing, struct claim claim)
+struct strings grants_read_only_below(struct hearing *hearing, const char *path)
 {
-    enum grant_kind kind = claim.volume ? GRANT_VOLUME : claim.device ? GRANT_DEVICE : GRANT_PATH;
-    const struct identity *identity = hearing->identity;
-    struct json *grant = json_new_object();
-    json_set_string(grant, config_grant_key(kind), claim.volume ? claim.volume : claim.path);
-    json_set_string(grant, "access", claim.writes ? "rw" : "ro");
-    json_append(json_ensure(grant, "identities", JSON_ARRAY),
-                json_new_string(identity
-                                    ? text_format("%u:%u", identity->ids.uid, identity->ids.gid)
-                                    : "UID:GID"));
-    return json_write_ascii(grant);
-}
-
-const char *grants_advise(struct hearing *hearing, struct claim claim)
-{
-    if (hearing->facts->creator_maps)
-        return "no grant applies under ID maps that the creator chose, so leave out --userns and "
-               "--uidmap, or use fixed mode";
-
-    struct claim reading = claim;
-    reading.writes = false;
-    const char *instead = "use fixed mode";
-    if (grants_find(hearing, reading))
-        instead = claim.device ? "ask only to read it (:r)" : "mount it read-only (:ro)";
-    return text_format("%s, or have the operator add to \"grants\": %s", instead,
-                       suggest(hearing, claim));
+    struct strings paths = {0};
+    for (size_t i = 0; i < hearing->config->grant_count; i++) {
+        const struct grant *grant = &hearing->config->grants[i];
+        if (grant->kind != GRANT_PATH || grant->writable || !names_agent(grant, hearing->identity))
+            continue;
+        const char *inner = granted_path(hearing, i);
+        if (path_within(inner, path) && !text_equal(inner, path) &&
+            !strings_contain(&paths, inner) &&
+            !grants_find(hearing, (struct claim){.path = inner, .writes = true}))
+            strings_add(&paths, inner);
+    }
+    return paths;
 }

@@ -49,7 +49,7 @@ const struct grant *host_access_check_device(struct hearing *hearing, const stru
         return NULL;
 
     struct claim claim = {
-        .path = found ? node : text_format("HOST-PATH-OF-%u:%u", device->major, device->minor),
+        .path = found ? node : NULL,
         .device = makedev(device->major, device->minor),
         .device_type = device->type,
         .writes = writes,
@@ -146,17 +146,49 @@ static bool is_privileged(const struct hearing *hearing)
     return hearing->facts->privileged;
 }
 
+/* Outside a cgroup namespace of its own, the mount shows cgroups that the agent's UID may own. */
+static void check_cgroups(struct hearing *hearing)
+{
+    const struct spec *spec = hearing->spec;
+    if (spec->cgroup_namespace.present && !spec->cgroup_namespace.path)
+        return;
+    for (size_t i = 0; i < spec->mount_count; i++) {
+        const struct mount *mount = &spec->mounts[i];
+        if (!mount->bind && !mount->read_only && text_after(mount->type, "cgroup"))
+            errors_add(hearing->errors, ERROR_HOST_ACCESS,
+                       "the cgroups at %s are writable, and not only the container's own; mount "
+                       "them read-only, add a cgroup namespace (--cgroupns private), or use fixed "
+                       "mode",
+                       text_safe(mount->destination));
+    }
+}
+
+static void check_host_endpoints(struct hearing *hearing)
+{
+    if (hearing->spec->moves_interfaces)
+        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+                   "linux.netDevices takes a network interface from the host; leave it out, or use "
+                   "fixed mode");
+    if (hearing->spec->seccomp_listener)
+        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+                   "the seccomp profile hands system calls to the host's socket %s, which may act "
+                   "on them as root; leave out its listenerPath, or use fixed mode",
+                   text_safe(hearing->spec->seccomp_listener));
+}
+
 void host_access_check(struct hearing *hearing)
 {
     check_namespace(hearing, hearing->spec->pid_namespace, "PID", "--pid");
     check_namespace(hearing, hearing->spec->ipc_namespace, "IPC",
-                    "--ipc (for a pod, give --share net,uts)");
+                    hearing->facts->has_pods ? "--ipc (for a pod, give --share net,uts)" : "--ipc");
+    check_host_endpoints(hearing);
     if (is_privileged(hearing)) {
         errors_add(hearing->errors, ERROR_HOST_ACCESS,
                    "--privileged opens the host's devices and /sys to the image's choice of UID; "
                    "leave it out and have the operator grant the devices, or use fixed mode");
         return;
     }
+    check_cgroups(hearing);
     check_devices(hearing);
     check_rules(hearing);
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
@@ -9,6 +10,7 @@
 #include "base/path.h"
 #include "base/rootfs.h"
 #include "oci/filesystem.h"
+#include "policy/entrance.h"
 #include "policy/reserved.h"
 
 #define LANDING_KEY "idshim"
@@ -20,7 +22,13 @@ void landing_store(const struct landing *landing, struct spec *spec)
     json_set_string(json, "name", landing->name);
     json_set(json, "first_start", json_new_boolean(landing->first_start));
     json_set(json, "roots", json_new_strings(&landing->roots));
+    json_set(json, "own", json_new_strings(&landing->own));
+    json_set_number(json, "uid", landing->agent.uid);
+    json_set_number(json, "gid", landing->agent.gid);
     json_set_string(json, "cwd", landing->cwd);
+    json_set(json, "root_enters", json_new_boolean(landing->root_enters));
+    json_set_string(json, "command", landing->command);
+    json_set_string(json, "search", landing->search);
     for (size_t i = 0; i < landing->pin_count; i++) {
         const struct pin *pin = &landing->pins[i];
         struct json *item = json_append(json_ensure(json, "pins", JSON_ARRAY), json_new_object());
@@ -40,7 +48,13 @@ int landing_load(const struct spec *spec, struct landing *landing, struct errors
         .name = json_string(json_get(json, "name")),
         .first_start = json_boolean(json_get(json, "first_start")),
         .roots = json_strings(json_get(json, "roots")),
+        .own = json_strings(json_get(json, "own")),
+        .agent.uid = (uint32_t)json_number(json_get(json, "uid"), UINT32_MAX),
+        .agent.gid = (uint32_t)json_number(json_get(json, "gid"), UINT32_MAX),
         .cwd = json_string(json_get(json, "cwd")),
+        .root_enters = json_boolean(json_get(json, "root_enters")),
+        .command = json_string(json_get(json, "command")),
+        .search = json_string(json_get(json, "search")),
     };
     bool whole = loaded.cwd && loaded.roots.count > 0;
     for (size_t i = 0; i < json_count(pins); i++) {
@@ -70,16 +84,26 @@ struct expectation {
     struct table veils;
 };
 
-static struct expectation expect(const struct spec *spec)
+static void count_in(struct table *counts, const char *target)
+{
+    size_t *count = table_get(counts, target);
+    if (!count)
+        table_put(counts, target, count = mem_alloc(1, sizeof *count));
+    ++*count;
+}
+
+static struct expectation expect(const struct landing *landing, const struct spec *spec)
 {
     struct expectation expectation = {0};
+    /* The hook alone sees a spec in which the tmpfs at /run may be named through a link. */
+    for (size_t i = 0; i < landing->own.count; i++)
+        if (text_equal(landing->own.items[i], "/run"))
+            count_in(&expectation.unclaimed, "/run");
     for (size_t i = 0; i < spec->mount_count; i++) {
         const struct mount *mount = &spec->mounts[i];
         const char *destination = path_clean(mount->destination);
-        size_t *count = table_get(&expectation.unclaimed, destination);
-        if (!count)
-            table_put(&expectation.unclaimed, destination, count = mem_alloc(1, sizeof *count));
-        ++*count;
+        if (!text_equal(destination, "/run"))
+            count_in(&expectation.unclaimed, destination);
         if (!mount->bind && filesystem_is_kernel(mount->type)) {
             strings_add(&expectation.kernel, destination);
             table_put(&expectation.veils, destination, rootfs_veil_kernel);
@@ -88,9 +112,9 @@ static struct expectation expect(const struct spec *spec)
     return expectation;
 }
 
-static bool claim(struct expectation *expectation, const char *target)
+static bool claim(const struct table *counts, const char *target)
 {
-    size_t *count = table_get(&expectation->unclaimed, target);
+    size_t *count = table_get(counts, target);
     if (!count || *count == 0)
         return false;
     --*count;
@@ -111,7 +135,7 @@ static void verify_place(const struct landing *landing, const struct spec *spec,
 {
     const char *root = reserved_overlap(&landing->roots, mount->target);
     const char *kernel = reserved_overlap(&expectation->kernel, mount->target);
-    if (root && !claim(expectation, mount->target))
+    if (root && !claim(&expectation->unclaimed, mount->target))
         errors_add(errors, ERROR_PATH_RESERVED,
                    "a mount landed on %s, which overlaps the reserved root %s; " LINK_ADVICE,
                    text_safe(mount->target), text_safe(root));
@@ -122,17 +146,45 @@ static void verify_place(const struct landing *landing, const struct spec *spec,
                    text_safe(mount->target), text_safe(kernel));
 }
 
-static void verify_cwd(const struct landing *landing, const struct expectation *expectation,
-                       int root, struct errors *errors)
+/* Returns the target of the outermost mount above `path` that is not the container's own. */
+static const char *find_outside(const struct landing *landing, const struct mount_table *table,
+                                const char *path)
+{
+    struct table own = {0};
+    for (size_t i = 0; i < landing->own.count; i++)
+        count_in(&own, landing->own.items[i]);
+    const char *outermost = NULL;
+    for (size_t i = 0; i < table->count; i++) {
+        const char *target = table->mounts[i].target;
+        if (path_within(path, target) && !claim(&own, target) &&
+            (!outermost || path_within(outermost, target)))
+            outermost = target;
+    }
+    return outermost;
+}
+
+/* Returns where the working directory leads, or NULL. */
+static const char *verify_cwd(const struct landing *landing, const struct expectation *expectation,
+                              const struct mount_table *table, struct errors *errors)
 {
     if (text_equal(path_clean(landing->cwd), "/"))
-        return;
-    const char *target = rootfs_resolve(root, &expectation->veils, landing->cwd);
+        return "/";
+    const char *target = rootfs_resolve(table->root, &expectation->veils, landing->cwd);
     if (!target || reserved_overlap(&landing->roots, target) ||
-        reserved_overlap(&expectation->kernel, target))
+        reserved_overlap(&expectation->kernel, target)) {
         errors_add(errors, ERROR_PATH_RESERVED,
                    "the working directory %s leads to %s, which is reserved; " LINK_ADVICE,
                    text_safe(landing->cwd), target ? text_safe(target) : "a loop");
+        return NULL;
+    }
+
+    const char *outside = find_outside(landing, table, target);
+    if (!outside)
+        return target;
+    AUTO_CLOSE int top = rootfs_open(table->root, outside, O_PATH);
+    struct passage passage = {top, target + strlen(outside), landing->agent, .make = true,
+                              .strict = landing->root_enters};
+    return entrance_check_passage(passage, landing->cwd, errors) < 0 ? NULL : target;
 }
 
 static const char *mount_key(uint64_t id)
@@ -190,14 +242,20 @@ static void verify_access(const struct expectation *expectation, const struct ta
 int landing_verify(const struct landing *landing, const struct spec *spec,
                    const struct mount_table *table, struct errors *errors)
 {
-    struct expectation expectation = expect(spec);
+    struct expectation expectation = expect(landing, spec);
     struct table pinned = {0};
     for (size_t i = 0; i < table->count; i++)
         verify_place(landing, spec, &expectation, &table->mounts[i], errors);
-    verify_cwd(landing, &expectation, table->root, errors);
+    const char *cwd = verify_cwd(landing, &expectation, table, errors);
     for (size_t i = 0; i < landing->pin_count; i++)
         verify_source(&landing->pins[i], table->root, &pinned, errors);
     for (size_t i = 0; pinned.count > 0 && i < table->count; i++)
         verify_access(&expectation, &pinned, &table->mounts[i], errors);
-    return errors->count > 0 ? -1 : 0;
+    if (errors->count > 0)
+        return -1;
+
+    struct entrance entrance = {table->root, &expectation.veils, landing->agent, cwd,
+                                landing->search};
+    return landing->command && entrance_check_command(&entrance, landing->command, errors) < 0 ? -1
+                                                                                               : 0;
 }

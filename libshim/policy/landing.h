@@ -20,7 +20,12 @@ struct landing {
     const char *name; /* the container's, for the event of a refusal; or NULL */
     bool first_start; /* no agent has run yet, so a refusal takes the record back */
     struct strings roots;
+    struct strings own; /* the targets of the container's own volumes and tmpfs */
+    struct ids agent;   /* as the host has them */
     const char *cwd;
+    bool root_enters;    /* the runtime goes all the way to `cwd`, not only through own storage */
+    const char *command; /* one that could not be looked up beforehand; or NULL */
+    const char *search;  /* its $PATH, or NULL */
     struct pin *pins;
     size_t pin_count;
 };

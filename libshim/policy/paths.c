@@ -67,14 +67,10 @@ static const char *land_mount(struct hearing *hearing, const struct table *veils
 
     const char *kind = mount_kind(placement);
     const char *target = resolve(hearing, veils, kind, mount->destination);
-    bool run_tmpfs =
-        placement->role == ROLE_TMPFS && text_equal(written, "/run") && text_equal(target, written);
-    if (!target || (run_tmpfs && hearing->spec->read_only))
+    /* A new tmpfs holds nothing of the creator's, and the roots are sealed on top of it. */
+    if (!target || (placement->role == ROLE_TMPFS && text_equal(target, "/run")))
         return target;
-    const char *advice =
-        run_tmpfs ? "leave it out (--systemd=false), or make the root read-only with --read-only"
-                  : MOVE_IT;
-    return clear_of_roots(hearing, kind, mount->destination, target, advice) ? target : NULL;
+    return clear_of_roots(hearing, kind, mount->destination, target, MOVE_IT) ? target : NULL;
 }
 
 /* In the spec's order, since each mount hides links from those after it. */
@@ -135,13 +131,14 @@ static void check_cwd(struct hearing *hearing, const struct table *veils)
     const char *kind = "the working directory";
     const char *cwd = hearing->spec->process.cwd;
     const char *target = resolve(hearing, veils, kind, cwd);
-    hearing->verdict->cwd = target;
-    if (!target || (text_equal(target, "/") && text_equal(path_clean(cwd), "/")) ||
-        !clear_of_roots(hearing, kind, cwd, target, MOVE_IT))
+    bool top = text_equal(target, "/") && text_equal(path_clean(cwd), "/");
+    if (!target || (!top && !clear_of_roots(hearing, kind, cwd, target, MOVE_IT)))
         return;
-    const char *kernel = reserved_overlap(&hearing->verdict->kernel, target);
+    const char *kernel = top ? NULL : reserved_overlap(&hearing->verdict->kernel, target);
     if (kernel)
         refuse_kernel(hearing, kind, cwd, target, kernel);
+    else
+        hearing->verdict->cwd = target;
 }
 
 static void check_other(struct hearing *hearing, const struct table *veils, const char *kind,
@@ -165,8 +162,8 @@ static void check_workspace(struct hearing *hearing)
 void paths_check(struct hearing *hearing)
 {
     const struct spec *spec = hearing->spec;
-    struct table veils = {0};
-    land_mounts(hearing, &veils);
+    struct table *veils = &hearing->verdict->veils;
+    land_mounts(hearing, veils);
     for (size_t i = 0; i < spec->mount_count; i++)
         if (hearing->verdict->mounts[i].target)
             check_mount(hearing, &spec->mounts[i], &hearing->verdict->mounts[i]);
@@ -175,10 +172,10 @@ void paths_check(struct hearing *hearing)
                    "the kernel's proc is not mounted at /proc, where the supervisor reads its ID "
                    "maps; mount it there, and nothing in its place");
 
-    check_cwd(hearing, &veils);
+    check_cwd(hearing, veils);
     check_workspace(hearing);
     for (size_t i = 0; i < spec->device_count; i++)
-        check_other(hearing, &veils, "the device", spec->devices[i].path);
+        check_other(hearing, veils, "the device", spec->devices[i].path);
     for (size_t i = 0; i < spec->masked_paths.count; i++)
-        check_other(hearing, &veils, "the masked path", spec->masked_paths.items[i]);
+        check_other(hearing, veils, "the masked path", spec->masked_paths.items[i]);
 }

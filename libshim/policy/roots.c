@@ -33,7 +33,7 @@ static bool agent_may_write(const struct hearing *hearing, const char *path,
 /* Returns the tmpfs at /run, if `path` lies on one. */
 static const struct mount *on_run_tmpfs(const struct hearing *hearing, const char *path)
 {
-    if (!hearing->spec->read_only || !path_within(path, "/run"))
+    if (!path_within(path, "/run"))
         return NULL;
     for (size_t i = hearing->spec->mount_count; i-- > 0;)
         if (text_equal(hearing->verdict->mounts[i].target, "/run"))
@@ -83,10 +83,12 @@ static enum directory examine(struct hearing *hearing, const char *root, const c
 
 static int refuse_writable(struct hearing *hearing, const char *root, const char *path)
 {
+    /* A tmpfs stays writable on a read-only root. */
     return FAIL(hearing->errors, ERROR_PATH_RESERVED,
                 "the agent may write the image's %s, and so could move the reserved root %s; make "
-                "that directory root's with mode 755, or use --read-only",
-                text_safe(path), text_safe(root));
+                "that directory root's with mode 755%s",
+                text_safe(path), text_safe(root),
+                on_run_tmpfs(hearing, path) ? "" : ", or use --read-only");
 }
 
 static int check_root(struct hearing *hearing, const char *root)
@@ -107,8 +109,12 @@ static int check_root(struct hearing *hearing, const char *root)
             return -1;
         /* From a mount namespace of its own, the agent could rename even a mount point. */
         unsigned safe_above = hearing->config->allow_user_namespaces ? 0 : 1;
-        if ((found == DIRECTORY_WRITABLE && above > safe_above) ||
-            (above > 1 && on_run_tmpfs(hearing, path)))
+        if (above > 1 && on_run_tmpfs(hearing, path))
+            return FAIL(hearing->errors, ERROR_PATH_RESERVED,
+                        "in a tmpfs at /run, the agent could move the way to the reserved root %s; "
+                        "leave the tmpfs out, or reserve a path directly below /run",
+                        text_safe(root));
+        if (found == DIRECTORY_WRITABLE && above > safe_above)
             return refuse_writable(hearing, root, path);
         if (found == DIRECTORY_WRITABLE)
             hearing->verdict->writable = path;

@@ -23,6 +23,7 @@ void paths_check(struct hearing *hearing);
 void roots_check(struct hearing *hearing);
 void host_access_check(struct hearing *hearing);
 void storage_check(struct hearing *hearing);
+void directory_check(struct hearing *hearing);
 
 /* Checks one device that the spec makes or binds. Returns its grant, if it needs one and has it. */
 const struct grant *host_access_check_device(struct hearing *hearing, const struct device *device,
@@ -35,10 +36,14 @@ struct claim {
     dev_t device;       /* or 0 */
     char device_type;
     bool writes;
+    bool unmappable; /* an overlay, which cannot take an owner */
 };
 
-/* The grant that covers a claim most closely, or NULL. */
+/* The grant that covers a claim most closely; NULL if there is none, or if that one denies it. */
 const struct grant *grants_find(struct hearing *hearing, struct claim claim);
+
+/* The paths below `path` that the agent is granted only to read. */
+struct strings grants_read_only_below(struct hearing *hearing, const char *path);
 
 /* The end of a refusal: the grant that would allow the claim, or why none can. */
 const char *grants_advise(struct hearing *hearing, struct claim claim);

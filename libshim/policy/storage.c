@@ -9,6 +9,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/rootfs.h"
+#include "policy/reserved.h"
 #include "policy/rules.h"
 
 #define MOUNT_ON_HOST                                                                              \
@@ -79,6 +80,42 @@ static void check_files(struct hearing *hearing, const struct mount *mount, stru
         placement->has_submounts = host_mounts_below(&hearing->host_mounts, placement->source);
 }
 
+static bool covered_later(const struct hearing *hearing, const struct placement *placement,
+                          const char *target)
+{
+    const struct placement *end = hearing->verdict->mounts + hearing->spec->mount_count;
+    while (++placement < end)
+        if (placement->target && path_within(target, placement->target))
+            return true;
+    return false;
+}
+
+/* The longest path decides inside a bind too, so what is granted read-only is mounted so again. */
+static void place_inner(struct hearing *hearing, struct placement *outer)
+{
+    struct strings paths = grants_read_only_below(hearing, outer->source);
+    struct grant *read_only = mem_alloc(1, sizeof *read_only);
+    *read_only = *outer->grant;
+    read_only->writable = false;
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        struct placement inner = {
+            .source = path,
+            .target = path_clean(text_format("%s/%s", outer->target, path + strlen(outer->source))),
+            .grant = read_only,
+        };
+        /* Where it is missing or a link, there is nothing of it to write. */
+        struct stat status = {0};
+        if (reserved_containing(&paths, path_parent(path, 1)) ||
+            covered_later(hearing, outer, inner.target) ||
+            (examine(path, &status) < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP)))
+            continue;
+        inner.has_submounts = host_mounts_below(&hearing->host_mounts, path);
+        MEM_APPEND(outer->inner, outer->inner_count) = inner;
+        pin(hearing, &inner, &status);
+    }
+}
+
 static void check_bind(struct hearing *hearing, const struct mount *mount, struct origin origin,
                        struct placement *placement)
 {
@@ -106,6 +143,8 @@ static void check_bind(struct hearing *hearing, const struct mount *mount, struc
         check_files(hearing, mount, origin, placement);
     }
     pin(hearing, placement, &status);
+    if (placement->grant && !mount->read_only)
+        place_inner(hearing, placement);
 }
 
 /* An overlay's lower directory cannot be pinned, so nobody must be able to swap it for a link. */
@@ -113,7 +152,7 @@ static void check_overlay(struct hearing *hearing, const struct mount *mount, st
 {
     const char *lower = mount_option(mount, "lowerdir=");
     const char *what = text_format("the overlay of %s", text_safe(lower));
-    struct claim claim = {.path = path_real(lower), .volume = origin.volume};
+    struct claim claim = {.path = path_real(lower), .volume = origin.volume, .unmappable = true};
     if (!text_equal(claim.path, lower) || strpbrk(lower, ":,\\") ||
         grants_expose(hearing->config, lower)) {
         refuse(hearing, mount, what,
@@ -128,6 +167,27 @@ static void check_overlay(struct hearing *hearing, const struct mount *mount, st
         refuse(hearing, mount, what, "an overlay cannot take its grant's \"owner\", so bind it");
 }
 
+/*
+ * The runtime fills such a tmpfs as root, with what lies under it. The creator could have bound
+ * that anyway, but a link of the image's must not pick it.
+ */
+static void check_copy(struct hearing *hearing, const struct mount *mount, const char *target)
+{
+    if (!strings_contain(&mount->options, "tmpcopyup") ||
+        text_equal(target, path_clean(mount->destination)))
+        return;
+    for (size_t i = 0; i < hearing->spec->mount_count; i++) {
+        const struct placement *other = &hearing->verdict->mounts[i];
+        if (other->role == ROLE_OUTSIDE && other->target && path_within(target, other->target)) {
+            errors_add(hearing->errors, ERROR_MOUNT_FORBIDDEN,
+                       "a link of the image leads the tmpfs at %s to %s, where the runtime would "
+                       "copy outside storage into it as root; remove the link, or add notmpcopyup",
+                       text_safe(mount->destination), text_safe(target));
+            return;
+        }
+    }
+}
+
 void storage_check(struct hearing *hearing)
 {
     for (size_t i = 0; i < hearing->spec->mount_count; i++) {
@@ -136,6 +196,8 @@ void storage_check(struct hearing *hearing)
         struct origin origin = hearing->facts->origins[i];
         bool judged =
             placement->role == ROLE_OUTSIDE ? !hearing->fixed : placement->role == ROLE_SUPERVISOR;
+        if (placement->role == ROLE_TMPFS && placement->target)
+            check_copy(hearing, mount, placement->target);
         /* With no target it is refused already, and no grant would help. */
         if (!judged || !placement->target)
             continue;

@@ -43,6 +43,11 @@ int subject_open(const struct config *config, const char *bundle, const char *sp
     return 0;
 }
 
+bool subject_is_untouched(const struct subject *subject)
+{
+    return subject->treatment == TREATMENT_LEGACY || subject->treatment == TREATMENT_EXEMPT;
+}
+
 int subject_remember(const struct subject *subject, const char *state_directory,
                      struct errors *errors)
 {

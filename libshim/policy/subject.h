@@ -25,6 +25,9 @@ struct subject {
 int subject_open(const struct config *config, const char *bundle, const char *spec_file,
                  const char *id, struct subject *subject, struct errors *errors);
 
+/* True if it is legacy or exempt, and so is not even judged. */
+bool subject_is_untouched(const struct subject *subject);
+
 /* Stores what the next start must find in `state_directory`: the record, or the legacy mark. */
 int subject_remember(const struct subject *subject, const char *state_directory,
                      struct errors *errors);

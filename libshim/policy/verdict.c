@@ -16,7 +16,7 @@ static void identify(struct subject *subject, int rootfs, struct errors *errors)
         identity_resolve(subject->config, facts, &accounts, &subject->identity, errors) < 0)
         return;
     subject->identified = true;
-    override_check(&subject->spec.process, facts, &accounts, &subject->identity, errors);
+    override_check(&subject->spec, facts, &accounts, &subject->identity, errors);
 }
 
 int verdict_reach(struct subject *subject, struct verdict *verdict, struct errors *errors)
@@ -38,6 +38,7 @@ int verdict_reach(struct subject *subject, struct verdict *verdict, struct error
         .landing.first_start = !subject->remembered,
         .landing.roots = reserved_roots(subject->config),
         .landing.cwd = spec->process.cwd,
+        .landing.root_enters = true,
     };
     identify(subject, rootfs, errors);
     struct hearing hearing = {
@@ -60,6 +61,8 @@ int verdict_reach(struct subject *subject, struct verdict *verdict, struct error
     if (mapped)
         roots_check(&hearing);
     storage_check(&hearing);
+    if (mapped)
+        directory_check(&hearing);
     return errors->count > 0 ? -1 : 0;
 }
 
@@ -98,6 +101,13 @@ int verdict_check_unrewritten(const struct subject *subject, const struct verdic
                    "the agent may write the image's %s, at or above a reserved root, and a hook "
                    "cannot cover that; make it root's with mode 755, or use --runtime idshim",
                    text_safe(verdict->writable));
+    for (size_t i = 0; i < subject->spec.mount_count; i++)
+        for (size_t j = 0; j < verdict->mounts[i].inner_count; j++)
+            errors_add(errors, ERROR_MOUNT_FORBIDDEN,
+                       "%s is granted read-only, inside a writable bind, and a hook cannot cover "
+                       "it; bind it read-only at %s as well, or use --runtime idshim",
+                       text_safe(verdict->mounts[i].inner[j].source),
+                       text_safe(verdict->mounts[i].inner[j].target));
     if (verdict->devices_open)
         errors_add(errors, ERROR_HOST_ACCESS,
                    "no device rule keeps the image's own nodes shut, and a hook cannot add one; "

@@ -1,6 +1,7 @@
 /* The one verdict of the runtime, the hook and `idshimctl check`: facts in, violations out. */
 #pragma once
 
+#include "base/table.h"
 #include "identity/mapping.h"
 #include "policy/landing.h"
 #include "policy/subject.h"
@@ -23,6 +24,8 @@ struct placement {
     const char *source;        /* with the host's links resolved, if it is pinned; else NULL */
     const struct grant *grant; /* or NULL */
     bool has_submounts;        /* known only under a read-only grant */
+    struct placement *inner;   /* what read-only grants cover inside a writable bind */
+    size_t inner_count;
 };
 
 /* What a launch needs to know of a container that passed. */
@@ -35,6 +38,8 @@ struct verdict {
     const char *writable;     /* a directory of the image that exposes one, or NULL */
     bool devices_open;        /* the spec lacks the rule that keeps the image's own nodes shut */
     const char *cwd;          /* with the image's links resolved */
+    const char *start;        /* how much of the way there the runtime makes and goes, as root */
+    struct table veils;       /* the targets of mounts, which hide the root filesystem */
     struct landing landing;
 };
 

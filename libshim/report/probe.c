@@ -2,18 +2,30 @@
 
 #include <string.h>
 
-#include "base/mem.h"
+#include "base/layout.h"
 #include "identity/record.h"
 #include "report/refusal.h"
 
-static const char digits[] = "0123456789abcdef";
+/* Before hex doubles it. With the rest of the report, that stays below Podman's limit. */
+enum { PART_SIZE = 2400 };
 
-bool probe_requested(const struct subject *subject)
+bool probe_take(struct subject *subject, struct probe *probe)
 {
+    struct strings *command = &subject->spec.process.command;
     bool judged =
         subject->treatment == TREATMENT_MANAGED || subject->treatment == TREATMENT_AUDITED;
-    return judged && !subject->remembered &&
-           strings_contain(&subject->spec.process.command, PROBE_ENTRY_POINT);
+    /* It is the third word under the engine's --init. */
+    for (size_t i = 0; judged && !subject->remembered && i < command->count && i < 3; i++) {
+        const char *rest = text_after(command->items[i], PROBE_ENTRY_POINT);
+        uint64_t first = 0;
+        if (!rest || (*rest && (*rest != '/' ||
+                                !text_to_number(rest + 1, strlen(rest + 1), ERRORS_KEPT, &first))))
+            continue;
+        command->items[i] = i + 1 < command->count ? command->items[i + 1] : LAYOUT_INIT;
+        probe->first = (size_t)first;
+        return true;
+    }
+    return false;
 }
 
 struct json *probe_report(const struct subject *subject, const struct errors *violations)
@@ -27,27 +39,24 @@ struct json *probe_report(const struct subject *subject, const struct errors *vi
     return report;
 }
 
-const char *probe_encode(struct json *report)
+const char *probe_encode(struct json *report, struct probe probe)
 {
-    struct bytes text = json_write(report);
-    char *hex = mem_alloc(text.size * 2 + 1, 1);
-    for (size_t i = 0; i < text.size; i++) {
-        hex[2 * i] = digits[(unsigned char)text.data[i] >> 4];
-        hex[2 * i + 1] = digits[text.data[i] & 15];
+    struct json *all = json_get(report, "violations");
+    struct json *part = json_set(report, "violations", json_new_array());
+    for (size_t i = probe.first, size = 0; i < json_count(all); i++) {
+        size += json_write(json_at(all, i)).size;
+        if (size > PART_SIZE && i > probe.first) {
+            json_set_number(report, "next", i);
+            break;
+        }
+        json_append(part, json_at(all, i));
     }
-    return text_format(PROBE_MARK "%s", hex);
+    return text_format(PROBE_MARK "%s", bytes_to_hex(json_write(report)));
 }
 
 struct json *probe_decode(const char *output)
 {
     const char *hex = text_after(strstr(output, PROBE_MARK), PROBE_MARK);
-    if (!hex)
-        return NULL;
-    size_t size = strspn(hex, digits) / 2;
-    char *text = mem_alloc(size + 1, 1);
-    for (size_t i = 0; i < size; i++)
-        text[i] = (char)((strchr(digits, hex[2 * i]) - digits) << 4 |
-                         (strchr(digits, hex[2 * i + 1]) - digits));
     const char *problem;
-    return json_parse((struct bytes){text, size}, &problem);
+    return hex ? json_parse(bytes_from_hex(hex), &problem) : NULL;
 }

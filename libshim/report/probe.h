@@ -2,7 +2,7 @@
  * How `idshimctl check` gets the verdict on the spec that an engine really makes: it runs the image
  * with an entry point that cannot exist. The runtime then judges as if enforcing, stores nothing,
  * and fails the start with its report. Whoever else uses that entry point only stops their own
- * container.
+ * container. The word after the entry point, if any, is judged as the command.
  */
 #pragma once
 
@@ -13,7 +13,16 @@
 /* Before the report, which is in hex so that no engine's quoting can change it. */
 #define PROBE_MARK "idshim-check:"
 
-bool probe_requested(const struct subject *subject);
+/*
+ * Podman may pass on only 8 KiB of a message, so a report can come in parts. The entry point with
+ * "/N" after it asks for the violations from the Nth on.
+ */
+struct probe {
+    size_t first;
+};
+
+/* True if this start is a probe. It then puts the real command in the entry point's place. */
+bool probe_take(struct subject *subject, struct probe *probe);
 
 /*
  * The keys are "identity" (a record or null), "violations" (as from refusal_json), "config" (a path
@@ -21,8 +30,8 @@ bool probe_requested(const struct subject *subject);
  */
 struct json *probe_report(const struct subject *subject, const struct errors *violations);
 
-/* The message that carries a report through an engine. */
-const char *probe_encode(struct json *report);
+/* The message that carries a part of a report through an engine. "next" is N for the next part. */
+const char *probe_encode(struct json *report, struct probe probe);
 
 /* Finds a report in what an engine printed; or NULL. */
 struct json *probe_decode(const char *output);

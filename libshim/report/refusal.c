@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "base/mem.h"
 #include "oci/command.h"
 
@@ -18,7 +19,7 @@ const char *refusal_text(const struct errors *errors)
 {
     /* idshim's own words avoid them, but a path may not. A printed grant must stay valid JSON. */
     const char *text = errors_format(errors);
-    for (size_t i = 0; i < ARRAY_SIZE(trigger_phrases); i++) {
+    for (size_t i = 0; i < ARRAY_SIZE(trigger_phrases) && !errors->as_runtime; i++) {
         for (const char *found; (found = strcasestr(text, trigger_phrases[i]));) {
             const char *blank = found + strcspn(found, " ");
             text = text_format("%.*s\\u0020%s", (int)(blank - text), text, blank + 1);
@@ -47,14 +48,9 @@ void refusal_log(const char *destination, const char *format, const char *text)
 
 static struct command read_command(pid_t process)
 {
-    struct bytes text = {"", 0};
-    file_read(text_format("/proc/%d/cmdline", process), &text);
-    char **words = mem_alloc(text.size + 2, sizeof(char *));
-    for (size_t at = 0, count = 0; at < text.size; at += strlen(text.data + at) + 1)
-        words[count++] = text_copy(text.data + at, strlen(text.data + at));
-
+    struct strings words = host_arguments_of(process);
     struct command command;
-    command_parse(words + 1, &command, &(struct errors){0});
+    command_parse(strings_argv(&words) + (words.count > 0), &command, &(struct errors){0});
     return command;
 }
 
@@ -87,7 +83,7 @@ struct json *refusal_json(const struct errors *errors)
     for (size_t i = 0; i < errors->count; i++) {
         struct json *item = json_append(list, json_new_object());
         json_set_string(item, "code", error_code_name(errors->items[i].code));
-        json_set_string(item, "message", errors->items[i].message);
+        json_set_string(item, "message", errors_message(errors, i, errors->count));
     }
     return list;
 }

@@ -16,7 +16,7 @@ static struct bytes concatenate(struct bytes first, const char *between, struct 
 /* Returns 0:0 for a refusal. */
 static struct ids resolve(const char *declaration, struct bytes passwd, struct bytes group)
 {
-    struct accounts accounts = {-1, true, passwd, group};
+    struct accounts accounts = {.root = -1, .skip_added = true, .passwd = passwd, .group = group};
     struct errors errors = {0};
     struct identity identity = {0};
     int result = identity_resolve(&(struct config){0}, &(struct facts){.declaration = declaration},

@@ -26,7 +26,7 @@ void fuzz(struct bytes input)
     int result = declaration_parse(input.data, &declaration, &errors);
     fuzz_check_result(result, &errors);
     if (result < 0) {
-        REQUIRE(errors.items[0].code == (*input.data ? ERROR_USER_MALFORMED : ERROR_USER_MISSING));
+        REQUIRE(errors.items[0].code == ERROR_USER_MALFORMED);
         return;
     }
 

@@ -72,7 +72,11 @@ void fuzz(struct bytes input)
     struct json *json = json_parse(input, &problem);
     if (!json)
         return;
-    struct json *carried = probe_decode(probe_encode(json));
-    REQUIRE(carried && text_equal(json_write(carried).data, json_write(json).data));
     check_record(json);
+    struct json *report = json_new_object();
+    json_append(json_ensure(report, "violations", JSON_ARRAY), json);
+    struct json *carried = probe_decode(probe_encode(report, (struct probe){0}));
+    /* The report adds two levels. */
+    REQUIRE(!carried || text_equal(json_write(carried).data, json_write(report).data));
+    REQUIRE(carried || input.size > JSON_DEPTH_LIMIT);
 }

@@ -30,7 +30,7 @@ const char *container_maps(uint32_t uid, uint32_t gid)
 
 int container_open(struct container container)
 {
-    make_tree("rootfs/");
+    make_tree("rootfs/bin/id:755");
     make_tree(container.tree);
     make_file("config.json", container_spec(container.spec));
     config = (struct config){0};

@@ -268,11 +268,11 @@ TEST(finds_the_runtime_but_never_in_a_relative_folder)
         {"usr/bin/crun:755 sbin/runc:644 bin/runc/", NULL, "/usr/bin/crun"},
         {"path/other:755 other:755", "other", "@/path/other"},
         {"other:755", "@/other", "@/other"},
-        {"other:755", "other", NULL, "config-invalid: runtime other"},
-        {"usr/bin/crun:755", "runc", NULL, "config-invalid: runtime runc"},
-        {NULL, NULL, NULL, "config-invalid: runc or crun"},
-        {"idshim:755 path/other>../idshim", "other", NULL, "config-invalid: back to idshim"},
-        {"idshim:755 other>idshim", "@/other", NULL, "config-invalid: back to idshim"},
+        {"other:755", "other", NULL, "install-broken: runtime other"},
+        {"usr/bin/crun:755", "runc", NULL, "install-broken: runtime runc"},
+        {NULL, NULL, NULL, "install-broken: runc or crun"},
+        {"idshim:755 path/other>../idshim", "other", NULL, "install-broken: back to idshim"},
+        {"idshim:755 other>idshim", "@/other", NULL, "install-broken: back to idshim"},
     };
     setenv("PATH", expand(".:@/path"), 1);
     FOR_EACH (row, rows) {

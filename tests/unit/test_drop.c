@@ -225,11 +225,11 @@ TEST(any_call_that_fails_or_lies_stops_the_drop)
     FOR_EACH (call, calls) {
         boot();
         kernel.lying = *call;
-        assert_outcome(drop_to_agent(&orders, &errors), "user-root");
+        assert_outcome(drop_to_agent(&orders, &errors), "drop-failed");
         boot();
         kernel.failing = *call;
         assert_outcome(drop_to_agent(&orders, &errors),
-                       text_equal(*call, "setgroups") ? "groups-retained" : "user-root");
+                       text_equal(*call, "setgroups") ? "groups-retained" : "drop-failed");
     }
 }
 
@@ -250,7 +250,7 @@ TEST(both_ids_must_be_in_the_kernel_s_own_maps)
     assert_outcome(drop_to_agent(&orders, &errors), "id-unmapped: GID 10");
     boot();
     kernel.lying = "procfs";
-    assert_outcome(drop_to_agent(&orders, &errors), "id-unmapped");
+    assert_outcome(drop_to_agent(&orders, &errors), "drop-failed: not the kernel");
     assert_int_equal(kernel.uids[1], 0);
 }
 
@@ -261,7 +261,7 @@ TEST(the_supervisor_keeps_only_cap_kill)
     FOR_EACH (call, calls) {
         boot();
         kernel.lying = *call;
-        assert_outcome(drop_to_supervisor(&errors), "user-root");
+        assert_outcome(drop_to_supervisor(&errors), "drop-failed");
     }
     boot();
     assert_outcome(drop_to_supervisor(&errors), NULL);
@@ -309,9 +309,11 @@ TEST(the_filters_hold_in_the_real_kernel)
     assert_int_equal(in_child(use_another_call), 128 + SIGSYS);
 }
 
+static const char *entered;
+
 static int become(const char *cwd, bool make_cwd)
 {
-    struct agent_request request = {cwd ? expand(cwd) : NULL, make_cwd, 1};
+    struct agent_request request = {cwd ? expand(cwd) : NULL, entered, make_cwd, 1};
     return agent_become(&orders, &request, &errors);
 }
 
@@ -332,38 +334,47 @@ TEST(the_agent_gets_its_variables_back_and_the_protected_ones_once)
                 text_format("LD_A=1 IDSHIM_AGENT_B=2 LISTEN_PID=%d HOME=/sandbox", getpid()));
 }
 
-int __real_fchdir(int fd);
+int __real_chdir(const char *path);
 
-static uint32_t entered_as;
+static const char *walked;
 
-int __wrap_fchdir(int fd)
+int __wrap_chdir(const char *path)
 {
-    entered_as = kernel.uids[1];
-    return __real_fchdir(fd);
+    walked = text_format("%s as %u", path, kernel.uids[1]);
+    return __real_chdir(path);
 }
 
-TEST(root_follows_no_link_to_the_working_directory)
+TEST(the_agent_goes_what_the_runtime_left_of_the_way)
 {
     static const struct {
-        const char *cwd, *reached;
-        bool make, as_root;
+        const char *start, *cwd, *walked, *reached;
+        bool make;
+        const char *entered; /* the directory that the host approved */
     } rows[] = {
-        {"@/real", "@/real", .as_root = true},
-        {"@/link", "@/real"},
-        {"@/new/a", "@/new/a", .make = true},
-        {"@/new/a", NULL},
+        {"real", "@/real", NULL, "@/real"},
+        {"real", "@/real", NULL, "@/real", .entered = "real"},
+        {".", "@/link", "link as 5", "@/real"},
+        {".", "@/new/a", "new/a as 5", "@/new/a", .make = true},
+        {".", "@/new/a", "new/a as 5", NULL},
+        /* The runtime was led elsewhere. */
+        {"other", "@/real", "@/real as 5", "@/real"},
+        {"real", "@/real", "@/real as 5", "@/real", .entered = "other"},
     };
     FOR_EACH (row, rows) {
         boot();
-        make_tree("real/ link>real");
-        entered_as = orders.agent.uid;
-        assert_outcome(become(row->cwd, row->make), row->reached ? NULL : "usage: cannot enter");
+        make_tree("real/ other/ link>real");
+        entered = row->entered ? file_identify(open_root(row->entered)) : NULL;
+        assert_int_equal(chdir(row->start), 0);
+        walked = NULL;
+        int result = become(row->cwd, row->make);
+        entered = NULL;
+        assert_outcome(result, row->reached ? NULL : "usage: cannot enter");
+        assert_text(walked, row->walked);
         assert_text(path_real("."), row->reached ? row->reached : "@");
-        assert_int_equal(entered_as == 0, row->as_root);
     }
     boot();
     kernel.failing = "setresuid";
-    assert_outcome(become("@", false), "user-root");
+    assert_outcome(become("@", false), "drop-failed: setresuid");
 }
 
 static int become_with_mixed_stdio(void)

@@ -1,5 +1,6 @@
 /* engine/, and the treatment that follows from it, on files laid out as the engines do. */
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "container.h"
@@ -34,13 +35,6 @@ int __wrap_statx(int directory, const char *path, int flags, unsigned mask, stru
     status->stx_mask = mode == 0700 ? STATX_TYPE : STATX_TYPE | STATX_BTIME;
     status->stx_btime = (struct statx_timestamp){.tv_sec = 1577836800 - (mode == 0750)};
     return 0;
-}
-
-static bool rootless;
-
-bool __wrap_host_rootless(void)
-{
-    return rootless;
 }
 
 static int open_at(const char *bundle, const char *patch, const char *settings)
@@ -89,11 +83,6 @@ TEST(the_place_of_the_bundle_tells_the_caller_and_marks_only_refuse)
         {TASKS "/default/c", NULL, "bundle managed"},
         {TASKS "/k8s.io/c", NULL, "kubernetes exempt"},
         {"@/tasks/k8s.io/c", NULL, "bundle managed"},
-        {"@/buildah123", NULL, "buildah exempt"},
-        {"@/buildah", NULL, "bundle managed"},
-        {"@/buildah1x", NULL, "bundle managed"},
-        {"@/buildah1", NULL, "bundle managed", NULL, "b/ buildah1>b"},
-        {"@/b", "'vm':{}", "vm exempt"},
         {"@/b", "'annotations':{'io.container.manager':'cri-o'}", "bundle managed"},
         {"@/b", "'vm':{},'annotations':{'io.container.manager':'libpod'}", NULL,
          "engine-unreadable: podman"},
@@ -102,7 +91,9 @@ TEST(the_place_of_the_bundle_tells_the_caller_and_marks_only_refuse)
          "engine-unreadable: docker"},
         {DOCKER_BUNDLE, "'vm':{}", NULL, "engine-unreadable: config.v2.json"},
         {TASKS "/moby-1.1/c", NULL, NULL, "engine-unreadable"},
-        {TASKS "/k8s.io/c", NULL, NULL, "engine-unreadable", "containers/#c/config.v2.json"},
+        {"@/b", NULL, NULL, "engine-unreadable", "containers/#c/config.v2.json"},
+        /* In another namespace, records count only while a daemon holds them. */
+        {TASKS "/default/c", NULL, "bundle managed", NULL, "containers/#c/config.v2.json"},
         {"@/" USERDATA, NULL, NULL, "engine-unreadable: no list"},
         {"@/" USERDATA, NULL, NULL, "engine-unreadable: line 1",
          "overlay-containers/containers.json"},
@@ -115,6 +106,46 @@ TEST(the_place_of_the_bundle_tells_the_caller_and_marks_only_refuse)
             assert_text(
                 text_format("%s %s", subject.facts.caller_name, treatment_name(subject.treatment)),
                 row->caller);
+    }
+}
+
+TEST(a_build_step_is_known_by_an_id_that_is_named_after_its_bundle)
+{
+    static const struct {
+        const char *bundle, *id, *caller, *tree;
+    } rows[] = {
+        {"@/buildah123", "buildah-buildah123", "buildah"},
+        {"@/buildah123", "buildah123", "bundle"},
+        {"@/buildah123", "buildah-buildah124", "bundle"},
+        {TASKS "/default/buildah1", "buildah1", "bundle"},
+        {TASKS "/default/buildah1", "buildah-buildah1", "bundle"},
+        {"@/buildah", "buildah-buildah", "bundle"},
+        {"@/buildah1x", "buildah-buildah1x", "bundle"},
+        {"@/buildah1", "buildah-buildah1", "bundle", "b/ buildah1>b"},
+    };
+    FOR_EACH (row, rows) {
+        make_tree(row->tree);
+        make_file(text_format("%s/config.json", row->bundle), container_spec(NULL));
+        config = (struct config){0};
+        assert_outcome(
+            subject_open(&config, expand(row->bundle), "config.json", row->id, &subject, &errors),
+            NULL);
+        assert_text(subject.facts.caller_name, row->caller);
+    }
+}
+
+TEST(a_vm_section_exempts_only_under_a_delegate_that_may_obey_it)
+{
+    static const char *const rows[][3] = {
+        {"kata", "echo kata-runtime 3", "vm"},      {"runc", "echo something else", "bundle"},
+        {"kata", "echo runc version 1", "bundle"},  {"kata", "echo crun version 1", "bundle"},
+        {"kata", "echo runsc version 1", "bundle"}, {"kata", "exit 1", "bundle"},
+    };
+    FOR_EACH (row, rows) {
+        const char *script = text_format("#!/bin/sh\n%s\n", (*row)[1]);
+        assert_int_equal(file_write((*row)[0], (struct bytes){script, strlen(script)}, 0755), 0);
+        assert_outcome(open_at("@/b", "'vm':{}", text_format("'runtime':'@/%s'", (*row)[0])), NULL);
+        assert_text(subject.facts.caller_name, (*row)[2]);
     }
 }
 
@@ -302,10 +333,7 @@ TEST(podman_s_request_shows_in_its_spec)
                           "'uidMappings':[{'hostID':1},{'containerID':5,'hostID':0}],"
                           "'gidMappings':[{'containerID':6,'hostID':0}]}";
     assert_outcome(open_at("@/" USERDATA, keep_id, NULL), NULL);
-    assert_true(subject.facts.creator_maps && !subject.facts.has_implied_user);
-    rootless = true;
-    assert_outcome(open_at("@/" USERDATA, keep_id, NULL), NULL);
-    assert_true(subject.facts.has_implied_user);
+    assert_true(subject.facts.creator_maps && subject.facts.has_implied_user);
     assert_text(pair(subject.facts.implied_user.uid, subject.facts.implied_user.gid), "5:6");
 }
 

@@ -212,7 +212,8 @@ TEST(the_creator_does_not_choose_user_or_groups)
         make_accounts(PASSWD, GROUP);
         struct process process = process_read(parsed(text_format("{'user':{%s}}", row->user)));
         identity = (struct identity){.ids = {1000, 1001}};
-        assert_outcome(override_check(&process, &row->facts, &accounts, &identity, &errors),
+        assert_outcome(override_check(&(struct spec){.process = process}, &row->facts, &accounts,
+                                      &identity, &errors),
                        row->outcome);
     }
 }
@@ -278,9 +279,12 @@ TEST(groups_that_the_files_cannot_prove_are_left_to_be_overwritten)
     struct facts facts = {RESOLVED("app")};
     identity = (struct identity){.ids = process.user};
     make_accounts(PASSWD, "short:x\n");
-    assert_outcome(override_check(&process, &facts, &accounts, &identity, &errors),
-                   "user-override");
+    assert_outcome(
+        override_check(&(struct spec){.process = process}, &facts, &accounts, &identity, &errors),
+        "user-override");
     make_sized_file("etc/group", FILE_LIMIT + 1);
     make_accounts(NULL, NULL);
-    assert_outcome(override_check(&process, &facts, &accounts, &identity, &errors), NULL);
+    assert_outcome(
+        override_check(&(struct spec){.process = process}, &facts, &accounts, &identity, &errors),
+        NULL);
 }

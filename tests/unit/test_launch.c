@@ -78,7 +78,8 @@ static const char *in_spec(const char *path)
     return written(member(subject.spec.json, path));
 }
 
-#define INIT_NEEDS "'CAP_CHOWN','CAP_KILL','CAP_SETGID','CAP_SETUID','CAP_SETPCAP'"
+#define INIT_NEEDS                                                                                 \
+    "'CAP_CHOWN','CAP_DAC_OVERRIDE','CAP_KILL','CAP_SETGID','CAP_SETUID','CAP_SETPCAP'"
 #define PROTECTED                                                                                  \
     "'HOME=/sandbox','USER=54321','LOGNAME=54321','IDSHIM_UID=54321','IDSHIM_GID=54322',"          \
     "'IDSHIM_SOURCE=image','IDSHIM_IMAGE_ID=','IDSHIM_IMAGE_USER=" AGENT "'"
@@ -95,7 +96,7 @@ TEST(the_first_process_is_the_supervisor_with_only_what_it_needs)
                 "{'bounding':['CAP_NET_RAW'," INIT_NEEDS "],"
                 "'effective':[" INIT_NEEDS "],'permitted':[" INIT_NEEDS "]}");
     assert_text(in_spec("process/noNewPrivileges"), "true");
-    assert_text(in_spec("process/cwd"), "'/'");
+    assert_text(in_spec("process/cwd"), "'/w'");
     assert_text(in_spec("root/path"), "'@/rootfs'");
     assert_text(in_spec("unknown"), "18446744073709551615");
     assert_text(in_spec("hooks"), NULL);
@@ -161,7 +162,7 @@ TEST(rewrites_what_the_verdict_calls_for)
         {{"'process':{'args':['/i','--','id']}," MOUNTS(BIND("/i", "/i", "")),
           .origin = {ORIGIN_INIT}},
          "process/args",
-         "['" LAYOUT_INIT "','start','--cwd=/','--','id']"},
+         "['" LAYOUT_INIT "','start','--cwd=/','--execvp','--','id']"},
         {{MOUNTS(BIND("/i", "/i", "")), .origin = {ORIGIN_INIT}},
          "mounts/1/destination",
          "'/run/openshell'"},
@@ -224,13 +225,13 @@ TEST(the_operator_s_supervisor_must_be_a_static_program)
 {
     plan((struct container){NULL, SUPERVISOR});
     make_program("boss", PT_INTERP, 0);
-    assert_outcome(launch_rewrite(&launch, &errors), "config-invalid: dynamic");
+    assert_outcome(launch_rewrite(&launch, &errors), "install-broken: dynamic");
     make_program("boss", PT_INTERP, sizeof(ElfW(Ehdr)) + sizeof(ElfW(Phdr)));
-    assert_outcome(launch_rewrite(&launch, &errors), "config-invalid: cut short");
+    assert_outcome(launch_rewrite(&launch, &errors), "install-broken: cut short");
     make_file("boss", repeat("script\n", 100));
-    assert_outcome(launch_rewrite(&launch, &errors), "config-invalid: no ELF");
+    assert_outcome(launch_rewrite(&launch, &errors), "install-broken: no ELF");
     assert_int_equal(unlink("boss"), 0);
-    assert_outcome(launch_rewrite(&launch, &errors), "config-invalid: does not exist");
+    assert_outcome(launch_rewrite(&launch, &errors), "install-broken: does not exist");
 }
 
 TEST(storage_brings_the_hook_last_and_with_a_set_environment)
@@ -254,8 +255,8 @@ TEST(storage_brings_the_hook_last_and_with_a_set_environment)
 TEST(a_missing_program_or_a_rival_key_refuses_the_launch)
 {
     static const char *const rows[][3] = {
-        {"idshim-init", NULL, "config-invalid: idshim-init"},
-        {"idshim-hook", MOUNTS(BIND("@", "/m", "")), "config-invalid: idshim-hook"},
+        {"idshim-init", NULL, "install-broken: idshim-init"},
+        {"idshim-hook", MOUNTS(BIND("@", "/m", "")), "install-broken: idshim-hook"},
         {NULL, "'Hooks':{}," MOUNTS(BIND("@", "/m", "")), "bundle-invalid"},
     };
     FOR_EACH (row, rows) {
@@ -279,7 +280,7 @@ TEST(a_commit_stores_the_record_the_orders_and_the_spec)
     assert_int_equal(file_read("state/guest/orders", &text), 0);
     assert_true(orders_parse(text, &orders) && orders.allow_user_namespaces);
     assert_text(pair(orders.agent.uid, orders.agent.gid), AGENT);
-    assert_int_equal(orders.lent_capabilities, 1 << 6 | 1 << 7 | 1 << 8);
+    assert_int_equal(orders.lent_capabilities, 1 << 1 | 1 << 6 | 1 << 7 | 1 << 8);
     assert_text(written(json_new_strings(&orders.variables)), "[" PROTECTED "]");
 }
 
@@ -289,14 +290,14 @@ TEST(a_failed_commit_keeps_only_a_record_that_was_there_before)
     FOR_EACH (row, remembered) {
         rewrite((struct container){.tree = "state/config.json/ state/guest/identity.json"});
         subject.remembered = *row;
-        assert_refused_once(launch_commit(&launch, &errors), "record-invalid: cannot write");
+        assert_refused_once(launch_commit(&launch, &errors), "system-error: cannot write");
         assert_text(content_of("state/guest/identity.json"), *row ? "" : NULL);
     }
 }
 
 #define WORKSPACE "rootfs/sandbox=" AGENT
 
-TEST(only_the_workspace_and_new_folders_change_hands)
+TEST(only_the_workspace_changes_hands)
 {
     static const struct {
         struct container container;
@@ -305,7 +306,7 @@ TEST(only_the_workspace_and_new_folders_change_hands)
     } rows[] = {
         {{0}, WORKSPACE, "rootfs/sandbox", 0755},
         {{.tree = "rootfs/sandbox/keep/ rootfs/sandbox/:550"}, WORKSPACE, "rootfs/sandbox", 0750},
-        {{CWD("/a/b"), .tree = "rootfs/a/"}, WORKSPACE " rootfs/a/b=0:0", "rootfs/a/b", 0755},
+        {{CWD("/a/b"), .tree = "rootfs/a/"}, WORKSPACE, "rootfs/a/b", -1},
         {{CWD("/sandbox/a")}, WORKSPACE, "rootfs/sandbox/a", -1},
         {{CWD("/t/a") "," MOUNTS(TMPFS("/t"))}, WORKSPACE, "rootfs/t", -1},
         {{.tree = "rootfs/opt/openshell/:777"}, WORKSPACE, "rootfs/opt/openshell", 0755},
@@ -330,7 +331,6 @@ TEST(a_link_that_appears_after_the_verdict_is_not_followed)
         const char *link;
     } rows[] = {
         {{0}, "rootfs/sandbox>@/host"},
-        {{CWD("/a/b")}, "rootfs/a>@/host"},
         {{0}, "rootfs/opt/openshell>@/host"},
         {{MOUNTS(BIND("v", "/sandbox", "")), .origin = {ORIGIN_OWN_VOLUME}}, "v>@/host"},
     };
@@ -342,6 +342,72 @@ TEST(a_link_that_appears_after_the_verdict_is_not_followed)
         assert_int_equal(mode_of("host"), 0700);
         assert_int_equal(mode_of("state"), -1);
     }
+}
+
+TEST(a_command_that_cannot_run_is_refused_in_the_runtime_s_words)
+{
+    static const char *const rows[][3] = {
+        {"'args':['nosuch']", NULL, "usage: executable file not found in $PATH"},
+        {"'args':['/nosuch']", NULL, "usage: no such file or directory"},
+        {"'args':['/bin']", NULL, "usage: is a directory"},
+        {"'args':['/bin/id/x']", NULL, "usage: not a directory"},
+        {"'env':['PATH=/sbin']", NULL, "usage: not found"},
+        {"'env':['PATH=/sbin:/l']", "rootfs/l>/bin", NULL},
+        {"'args':['./id'],'cwd':'/bin'", NULL, NULL},
+    };
+    FOR_EACH (row, rows) {
+        plan((struct container){text_format("'process':{%s}", (*row)[0]), NULL, (*row)[1]});
+        int result = launch_rewrite(&launch, &errors);
+        assert_int_equal(errors.as_runtime, (*row)[2] != NULL);
+        assert_outcome(result, (*row)[2]);
+    }
+}
+
+TEST(a_command_behind_a_mount_is_left_to_the_hook)
+{
+    rewrite((struct container){"'process':{'args':['/t/x']}," MOUNTS(TMPFS("/t"))});
+    assert_text(in_spec("idshim/command"), "'/t/x'");
+    assert_text(in_spec("hooks/createRuntime/0/path"), "'/lib/idshim-hook'");
+}
+
+TEST(a_start_container_hook_takes_the_drop)
+{
+    rewrite((struct container){
+        "'hooks':{'startContainer':[{'path':'/h','args':['h','a'],'env':['LD_A=1']}]}"});
+    assert_text(in_spec("hooks/startContainer/0"),
+                "{'path':'" LAYOUT_INIT "','args':['" LAYOUT_INIT
+                "','spawn','--program=/h','--','h','a'],'env':['IDSHIM_AGENT_LD_A=1']}");
+}
+
+#define PROFILE(action, rules)                                                                     \
+    "'linux':{'seccomp':{'defaultAction':'SCMP_ACT_" action "','syscalls':[" rules "]}}"
+#define CALL(name, action) "{'names':['" name "'],'action':'SCMP_ACT_" action "'}"
+
+TEST(calls_that_a_profile_lacks_are_lent_unless_it_forbids_the_drop)
+{
+    rewrite((struct container){PROFILE("ALLOW", CALL("mount", "ERRNO"))});
+    assert_int_equal(launch.lent_calls.size, 0);
+    assert_text(in_spec("linux/seccomp/syscalls"), "[" CALL("mount", "ERRNO") "]");
+
+    rewrite((struct container){PROFILE("ALLOW", CALL("chdir", "ERRNO"))});
+    assert_true(launch.lent_calls.size > 0);
+    assert_text(in_spec("linux/seccomp/syscalls"), "[]");
+
+    rewrite((struct container){PROFILE("ERRNO", CALL("read", "ALLOW"))});
+    assert_holds(in_spec("linux/seccomp/syscalls/1"), "'setresuid'");
+    assert_null(strstr(in_spec("linux/seccomp/syscalls/1"), "\"read\""));
+
+    plan((struct container){PROFILE("ALLOW", CALL("setresuid", "ERRNO"))});
+    assert_outcome(launch_rewrite(&launch, &errors), "drop-failed: rule against setresuid");
+}
+
+TEST(a_read_only_grant_inside_a_writable_bind_gets_a_mount_of_its_own)
+{
+    rewrite((struct container){
+        MOUNTS(BIND("a", "/m", "'rbind','noexec'")),
+        GRANTS(GRANT("path", "@/a", "rw") "," GRANT("path", "@/a/inner", "ro")), "a/inner/"});
+    assert_text(in_spec("mounts/2"),
+                BIND("@/a/inner", "/m/inner", "'rbind','noexec','ro','rprivate'"));
 }
 
 static struct command command;
@@ -362,7 +428,7 @@ static int enter(const char *line, const char *file)
 
     struct bytes text;
     assert_outcome(command_parse(words_of(line), &command, &errors), NULL);
-    if (exec_rewrite(&command, &note, &text, &errors) < 0)
+    if (exec_rewrite(&command, &note, 0, &text, &errors) < 0)
         return -1;
     process = parsed(text.data);
     return 0;

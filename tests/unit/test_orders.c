@@ -8,7 +8,7 @@
 
 #define SEALED (ST_RDONLY | ST_NOSUID)
 
-#define SOUND "5:6 64 0 A=b "
+#define SOUND "5:6 64 0 0102 A=b "
 
 static struct unsealed {
     const char *path;
@@ -41,13 +41,14 @@ TEST(reads_sound_orders)
     assert_outcome(load(SOUND, &orders), NULL);
     assert_text(pair(orders.agent.uid, orders.agent.gid), "5:6");
     assert_true(orders.lent_capabilities == 64 && !orders.allow_user_namespaces);
+    assert_text(bytes_to_hex(orders.lent_calls), "0102");
     assert_text(joined(orders.variables), "A=b");
 }
 
 TEST(damaged_orders_and_orders_for_root_are_refused)
 {
     static const char *const rows[] = {
-        "", "5:6 64 ", "0:6 64 0 ", "5:0 64 0 ", "5 64 0 ", "5:6 x 0 ",
+        "", "5:6 64 ", "0:6 64 0  ", "5:0 64 0  ", "5 64 0  ", "5:6 x 0  ",
     };
     FOR_EACH (row, rows)
         assert_outcome(load(*row, &(struct orders){0}), "record-invalid");
@@ -59,7 +60,7 @@ TEST(no_link_is_followed_to_the_orders)
     FOR_EACH (tree, trees) {
         make_tree(text_format("real/ %s", *tree));
         assert_int_equal(file_write("real/orders", with_nuls(SOUND), 0444), 0);
-        assert_outcome(orders_load(&(struct orders){0}, &errors), "record-invalid");
+        assert_outcome(orders_load(&(struct orders){0}, &errors), "system-error: cannot read");
     }
 }
 

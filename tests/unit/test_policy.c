@@ -176,6 +176,37 @@ TEST(a_grant_covers_only_its_subject_access_and_identities)
         judge(row);
 }
 
+TEST(the_longest_path_decides_even_against_the_claim)
+{
+    static const struct row rows[] = {
+        {"mount-forbidden: (:ro)",
+         {DATA(""), GRANTS(GRANT("path", "@", "rw") "," GRANT("path", "@/data", "ro")), "data/"}},
+        {NULL,
+         {DATA(""), GRANTS(GRANT("path", "@", "ro") "," GRANT("path", "@/data", "rw")), "data/"}},
+        {NULL,
+         {DATA(""), GRANTS(GRANT("path", "@/data", "ro") "," GRANT("path", "@/data", "rw")),
+          "data/"}},
+    };
+    FOR_EACH (row, rows)
+        judge(row);
+}
+
+TEST(no_grant_is_printed_that_would_hand_over_the_host_or_is_not_valid)
+{
+    static const char *const rows[][2] = {
+        {MOUNTS(BIND("/", "/m", "'ro'")), "the whole host"},
+        {MOUNTS(BIND("/etc", "/m", "'ro'")), "configuration"},
+        {MOUNTS(BIND("/usr/share", "/m", "")), "programs"},
+        {MOUNTS(BIND("/proc/sys", "/m", "'ro'")), "processes"},
+        {"'process':{'user':null}," MOUNTS(BIND("@", "/m", "")), "correct the image"},
+    };
+    FOR_EACH (row, rows) {
+        int result = container_judge((struct container){(*row)[0]});
+        assert_null(strstr(errors_format(&errors), "\"identities\""));
+        assert_outcome(result, text_format("mount-forbidden: %s", (*row)[1]));
+    }
+}
+
 TEST(the_closest_grant_wins_and_its_source_is_pinned)
 {
     struct container container = {DATA("'ro'"),
@@ -211,6 +242,11 @@ TEST(image_mode_closes_the_other_ways_to_the_host)
         {"host-access: IPC namespace of another",
          {LINUX("'namespaces':[{'type':'mount'},{'type':'pid'},{'type':'ipc','path':'/i'}]")}},
         {NULL, {LINUX("'namespaces':[{'type':'mount'}]," ZERO "," RULE("'access':'rwm'")), FIXED}},
+        {"host-access: cgroups", {MOUNTS(MOUNT("cgroup2", "/c", ""))}},
+        {NULL, {MOUNTS(MOUNT("cgroup2", "/c", "'ro'"))}},
+        {NULL, {MOUNTS(MOUNT("cgroup", "/c", "")) "," LINUX("'+namespaces':[{'type':'cgroup'}]")}},
+        {"host-access: netDevices", {LINUX("'netDevices':{'eth0':{}}")}},
+        {"host-access: listenerPath", {LINUX("'seccomp':{'listenerPath':'/s'}")}},
         {"host-access: --privileged", {MOUNTS(MOUNT("sysfs", "/sys", ""))}},
         {NULL, {MOUNTS(MOUNT("sysfs", "/sys", "'ro'"))}},
         {NULL, {LINUX(DEVICE("/dev/null", "c", "3", "438"))}},
@@ -274,6 +310,8 @@ TEST(nothing_may_overlap_a_reserved_root)
     FOR_EACH (path, refused) {
         make_tree("rootfs/var/run>../run rootfs/top>/ rootfs/opt/openshell/out>/data");
         for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
+            if (text_equal(*path, "/run") && strstr(uses[i], "tmpfs"))
+                continue;
             const char *mark = strchr(uses[i], '%');
             const char *spec =
                 text_format("%.*s%s%s", (int)(mark - uses[i]), uses[i], *path, mark + 2);
@@ -291,7 +329,9 @@ TEST(kernel_interfaces_and_the_workspace_stay_clear)
         {"path-reserved", {AT("/"), FIXED}},
         {NULL, {READ_ONLY_ROOT "," MOUNTS(TMPFS("/run"))}},
         {"path-reserved", {READ_ONLY_ROOT "," AT("/run"), FIXED}},
-        {"path-reserved: overlaps", {READ_ONLY_ROOT "," MOUNTS(TMPFS("/r")), NULL, "rootfs/r>run"}},
+        {NULL, {MOUNTS(TMPFS("/run"))}},
+        {NULL, {MOUNTS(TMPFS("/r")), NULL, "rootfs/r>run"}},
+        {"path-reserved: overlaps", {MOUNTS(TMPFS("/r")), NULL, "rootfs/r>opt"}},
         {"path-reserved: loop", {CWD("/a"), NULL, "rootfs/a>a"}},
         {NULL, {CWD("/tmp/a") "," MOUNTS(TMPFS("/tmp")), NULL, "rootfs/tmp/a>/opt"}},
         {"path-reserved",
@@ -413,8 +453,8 @@ TEST(the_hook_alone_passes_only_what_is_already_an_agent)
         const char *spec = patched(container_spec("'process':{'noNewPrivileges':true}"), (*row)[0]);
         subject =
             (struct subject){.spec = spec_read("/", parsed(spec)), .identity.ids = {54321, 54322}};
-        assert_outcome(verdict_check_unrewritten(&subject, &(struct verdict){0}, &errors),
-                       (*row)[1]);
+        verdict = (struct verdict){.mounts = &(struct placement){0}};
+        assert_outcome(verdict_check_unrewritten(&subject, &verdict, &errors), (*row)[1]);
     }
 }
 

@@ -86,7 +86,7 @@ TEST(removal_recurses_into_nothing)
 TEST(a_record_that_cannot_be_written_leaves_nothing)
 {
     make_tree("s/guest");
-    assert_outcome(store("@/s"), "record-invalid: cannot write");
+    assert_outcome(store("@/s"), "system-error: cannot write");
     assert_int_equal(mode_of("s"), -1);
 }
 
@@ -131,7 +131,7 @@ TEST(only_a_sound_note_leaves_a_container_untouched)
     assert_false(note.managed);
 
     const char *untouched = content_of("note");
-    assert_outcome(note_store(expand("@/note/below"), &note, &errors), "record-invalid");
+    assert_outcome(note_store(expand("@/note/below"), &note, &errors), "system-error");
     FOR_EACH (patch, patches)
         assert_non_null(note_parse(bytes_of(patched(untouched, *patch)), &note));
     assert_non_null(note_parse(bytes_of("{"), &note));

@@ -110,18 +110,26 @@ TEST(a_line_that_does_not_fit_is_taken_back)
     assert_text(content_of("log/events"), "{}\n");
 }
 
+/* On a copy, since taking a probe changes the command. */
+static bool is_probe(void)
+{
+    struct subject copy = subject;
+    copy.spec.process.command = strings_concat(subject.spec.process.command, (struct strings){0});
+    return probe_take(&copy, &(struct probe){0});
+}
+
 TEST(only_a_new_container_that_would_be_judged_is_a_probe)
 {
     judge(NULL);
-    assert_false(probe_requested(&subject));
+    assert_false(is_probe());
     judge("'process':{'args':['" PROBE_ENTRY_POINT "']}");
-    assert_true(probe_requested(&subject));
+    assert_true(is_probe());
     subject.treatment = TREATMENT_EXEMPT;
-    assert_false(probe_requested(&subject));
+    assert_false(is_probe());
     subject.treatment = TREATMENT_AUDITED;
-    assert_true(probe_requested(&subject));
+    assert_true(is_probe());
     subject.remembered = true;
-    assert_false(probe_requested(&subject));
+    assert_false(is_probe());
 }
 
 TEST(a_probe_s_report_survives_an_engine_s_quoting)
@@ -130,10 +138,29 @@ TEST(a_probe_s_report_survives_an_engine_s_quoting)
     struct json *report = probe_report(&subject, &errors);
     assert_text(written(member(report, "identity/gid")), "54322");
     assert_text(written(member(report, "violations/0/code")), "'path-reserved'");
-    const char *output = text_format("Error: \"%s\": unknown", probe_encode(report));
+    const char *output =
+        text_format("Error: \"%s\": unknown", probe_encode(report, (struct probe){0}));
     assert_string_equal(written(probe_decode(output)), written(report));
     assert_null(probe_decode("Error: no report"));
     assert_null(probe_decode(PROBE_MARK "7b7"));
+}
+
+TEST(a_long_report_comes_whole_in_parts_that_podman_passes_on)
+{
+    judge(NULL);
+    for (int i = 0; i < 100; i++)
+        errors_add(&errors, ERROR_USAGE, "%d %s", i, repeat("x", 300));
+    struct probe probe = {0};
+    size_t seen = 0;
+    do {
+        const char *message = probe_encode(probe_report(&subject, &errors), probe);
+        struct json *part = probe_decode(message);
+        assert_true(strlen(message) < 8000);
+        assert_holds(written(member(part, "violations/0/message")), text_format("'%zu x", seen));
+        seen += json_count(member(part, "violations"));
+        probe.first = json_number(member(part, "next"), 100);
+    } while (probe.first);
+    assert_int_equal(seen, 100);
 }
 
 static const char *runtime_line;

@@ -87,19 +87,19 @@ TEST(errors_are_a_line_each_and_bounded)
     for (int i = 0; i < ERRORS_KEPT; i++)
         errors_add(&errors, ERROR_USAGE, "d; e");
     assert_int_equal(errors.count, ERRORS_KEPT);
-    assert_true(text_ends_with(errors_format(&errors), "d; e (and 2 more violations)"));
+    assert_true(text_ends_with(errors_format(&errors), "d; e (and 994 more violations)"));
 }
 
 TEST(codes_keep_their_public_names)
 {
     struct strings names = {0};
-    for (enum error_code code = 0; code <= ERROR_USAGE; code++)
+    for (enum error_code code = 0; code <= ERROR_INSTALL_BROKEN; code++)
         strings_add(&names, error_code_name(code));
     assert_text(joined(names),
                 "user-missing user-root user-malformed user-unknown group-unknown group-required "
                 "account-file user-override id-unmapped groups-retained mount-forbidden "
                 "host-access path-reserved record-invalid config-invalid bundle-invalid "
-                "engine-unreadable usage");
+                "engine-unreadable usage drop-failed system-error install-broken");
 }
 
 static int multiply_too_much(void)

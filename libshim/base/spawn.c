@@ -1,0 +1,64 @@
+#include "base/spawn.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+pid_t spawn_start(struct strings words, const int streams[SPAWN_STREAMS])
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < SPAWN_STREAMS; i++)
+        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+    pid_t child;
+    char **argv = strings_argv(&words);
+    int reason = posix_spawn(&child, argv[0], &actions, &attributes, argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    errno = reason;
+    return reason == 0 ? child : -1;
+}
+
+static int read_back(int fd, struct bytes *content)
+{
+    return lseek(fd, 0, SEEK_SET) < 0 ? -1 : file_read_fd(fd, content);
+}
+
+static struct reply not_run(const char *program)
+{
+    return (struct reply){
+        false, {"", 0}, text_format("cannot run %s: %s", program, text_errno(errno))};
+}
+
+struct reply spawn_feed(struct strings words, struct bytes input)
+{
+    /* Files, since a pipe could fill up, or be held open by a daemon that the child leaves. */
+    AUTO_CLOSE int in = memfd_create("stdin", MFD_CLOEXEC);
+    AUTO_CLOSE int out = memfd_create("stdout", MFD_CLOEXEC);
+    AUTO_CLOSE int err = memfd_create("stderr", MFD_CLOEXEC);
+    if (in < 0 || out < 0 || err < 0 || file_write_fd(in, input) < 0 || lseek(in, 0, SEEK_SET) < 0)
+        return not_run(words.items[0]);
+
+    int status;
+    struct bytes printed, complained;
+    pid_t child = spawn_start(words, (const int[]){in, out, err});
+    if (child < 0 || waitpid(child, &status, 0) < 0 || read_back(out, &printed) < 0 ||
+        read_back(err, &complained) < 0)
+        return not_run(words.items[0]);
+    return (struct reply){status == 0, printed, complained.data};
+}
+
+struct reply spawn_run(struct strings words)
+{
+    return spawn_feed(words, (struct bytes){"", 0});
+}

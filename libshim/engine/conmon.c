@@ -1,0 +1,35 @@
+/*
+ * Podman starts the runtime through conmon, and gives conmon the command that cleans up after the
+ * container. That command repeats Podman's paths as it resolved them, from whichever files,
+ * variables and flags. A creator's text appears in conmon's arguments only as single values, and so
+ * cannot pose as the four words in a row that are looked for here.
+ */
+#include <unistd.h>
+
+#include "base/host.h"
+#include "engine/caller.h"
+
+/* Between conmon and us there may be a wrapper script, or for the hook, the runtime. */
+enum { ANCESTORS = 4 };
+
+#define ARGUMENT "--exit-command-arg"
+
+static const char *find_flag(const struct strings *words, const char *flag)
+{
+    for (size_t i = 0; i + 3 < words->count; i++)
+        if (text_equal(words->items[i], ARGUMENT) && text_equal(words->items[i + 1], flag) &&
+            text_equal(words->items[i + 2], ARGUMENT))
+            return words->items[i + 3];
+    return NULL;
+}
+
+const char *conmon_podman_flag(const char *id, const char *flag)
+{
+    pid_t pid = getppid();
+    for (int i = 0; i < ANCESTORS && pid > 0; i++, pid = host_parent_of(pid)) {
+        struct strings words = host_arguments_of(pid);
+        if (strings_contain(&words, "--exit-command") && strings_contain(&words, id))
+            return find_flag(&words, flag);
+    }
+    return NULL;
+}

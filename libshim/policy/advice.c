@@ -1,0 +1,153 @@
+/*
+ * The grant that a refusal prints. People paste it without a second look, so it must be valid, make
+ * the job work, and never hand over the host.
+ */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/host.h"
+#include "base/json.h"
+#include "base/mem.h"
+#include "base/path.h"
+#include "policy/rules.h"
+
+#define ENGINE_DATA "the images, volumes and sockets of every container"
+#define PROGRAMS "the host's programs and libraries"
+
+/* A directory that holds one of these is never offered. `below` says what of its content is not. */
+static const struct system_path {
+    const char *path;
+    enum { BELOW_NONE, BELOW_WRITING, BELOW_ALL } below;
+    const char *content;
+} system_paths[] = {
+    {"/etc", BELOW_WRITING, "the host's configuration"},
+    {"/usr", BELOW_WRITING, PROGRAMS},
+    {"/usr/bin", BELOW_WRITING, PROGRAMS},
+    {"/usr/sbin", BELOW_WRITING, PROGRAMS},
+    {"/usr/lib", BELOW_WRITING, PROGRAMS},
+    {"/usr/lib64", BELOW_WRITING, PROGRAMS},
+    {"/bin", BELOW_WRITING, PROGRAMS},
+    {"/sbin", BELOW_WRITING, PROGRAMS},
+    {"/lib", BELOW_WRITING, PROGRAMS},
+    {"/lib64", BELOW_WRITING, PROGRAMS},
+    {"/boot", BELOW_WRITING, "the host's kernel"},
+    {"/proc", BELOW_ALL, "the host's processes"},
+    {"/sys", BELOW_ALL, "the kernel's settings"},
+    {"/dev", BELOW_NONE, "the host's devices"},
+    {"/home", BELOW_NONE, "every user's home"},
+    {"/root", BELOW_NONE, "root's home"},
+    {"/run", BELOW_NONE, "the sockets of the host's services"},
+    {"/run/user", BELOW_NONE, "the sockets of every user's services"},
+    {"/var/lib", BELOW_NONE, "the data of the host's services"},
+    {"/var/log", BELOW_NONE, "the host's logs"},
+    {"/etc/idshim", BELOW_ALL, "idshim's configuration"},
+    {"/run/idshim", BELOW_ALL, "idshim's records"},
+    {"/var/lib/docker", BELOW_ALL, ENGINE_DATA},
+    {"/var/lib/containerd", BELOW_ALL, ENGINE_DATA},
+    {"/var/lib/containers", BELOW_ALL, ENGINE_DATA},
+    {"/run/docker", BELOW_ALL, ENGINE_DATA},
+    {"/run/containerd", BELOW_ALL, ENGINE_DATA},
+    {"/run/containers", BELOW_ALL, ENGINE_DATA},
+};
+
+static const char *const engine_sockets[] = {
+    "docker.sock", "podman.sock",    "containerd.sock",
+    "crio.sock",   "buildkitd.sock", "podman/podman.sock",
+};
+
+static bool exposes_engine_socket(const char *path)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(engine_sockets); i++) {
+        struct stat status;
+        const char *socket = text_equal(path_base(path), engine_sockets[i])
+                                 ? path
+                                 : path_join(path, engine_sockets[i]);
+        if (stat(socket, &status) == 0 && S_ISSOCK(status.st_mode))
+            return true;
+    }
+    return false;
+}
+
+/* What a grant for the claim would hand over, if that is too much to offer; else NULL. */
+static const char *danger_of(const struct hearing *hearing, struct claim claim)
+{
+    if (claim.volume || claim.device)
+        return NULL;
+    if (text_equal(claim.path, "/"))
+        return "the whole host";
+    if (exposes_engine_socket(claim.path))
+        return "a container engine's socket, and so all of that engine's rights";
+    const char *storage = hearing->facts->storage ? path_real(hearing->facts->storage) : NULL;
+    if (storage && path_overlaps(claim.path, storage))
+        return ENGINE_DATA;
+
+    for (size_t i = 0; i < ARRAY_SIZE(system_paths); i++) {
+        const struct system_path *system = &system_paths[i];
+        bool closed =
+            system->below == BELOW_ALL || (system->below == BELOW_WRITING && claim.writes);
+        if (path_within(system->path, claim.path) ||
+            (closed && path_within(claim.path, system->path)))
+            return system->content;
+    }
+    return NULL;
+}
+
+/* Gives the grant an owner where the job needs one. Returns what else the operator must know. */
+static const char *add_owner(const struct hearing *hearing, struct claim claim, struct json *grant)
+{
+    const struct mapping *mapping = &hearing->verdict->mapping;
+    struct stat status;
+    if (claim.device || claim.unmappable || stat(claim.path, &status) < 0 ||
+        status.st_uid == mapping->agent.uid)
+        return "";
+    bool open = status.st_mode & (claim.writes ? S_IWOTH : S_IROTH);
+    bool users = status.st_uid != 0 && status.st_uid != mapping->root.uid;
+    /* "owner" takes no group 0, and only root can make an ID-mapped mount. */
+    if (!users || status.st_gid == 0 || status.st_uid > ID_MAX || status.st_gid > ID_MAX ||
+        host_rootless())
+        return open ? ""
+                    : text_format(" give it to %u:%u (%s), and", mapping->agent.uid,
+                                  mapping->agent.gid,
+                                  host_rootless() ? "podman unshare chown, or its like" : "chown");
+    json_set_string(grant, "owner", text_format("%u:%u", status.st_uid, status.st_gid));
+    return " (with crun, or runc 1.2 or later, behind idshim)";
+}
+
+static const char *offer_grant(const struct hearing *hearing, struct claim claim)
+{
+    enum grant_kind kind = claim.volume ? GRANT_VOLUME : claim.device ? GRANT_DEVICE : GRANT_PATH;
+    struct ids ids = hearing->identity->ids;
+    struct json *grant = json_new_object();
+    json_set_string(grant, config_grant_key(kind), claim.volume ? claim.volume : claim.path);
+    json_set_string(grant, "access", claim.writes ? "rw" : "ro");
+    json_set(grant, "identities", json_new_strings(&WORDS(text_format("%u:%u", ids.uid, ids.gid))));
+    const char *also = add_owner(hearing, claim, grant);
+    return text_format("have the operator%s add to \"grants\": %s", also, json_write_ascii(grant));
+}
+
+const char *grants_advise(struct hearing *hearing, struct claim claim)
+{
+    if (hearing->facts->creator_maps)
+        return "no grant applies under ID maps that the creator chose, so leave out --userns and "
+               "--uidmap, or use fixed mode";
+
+    struct claim reading = claim;
+    reading.writes = false;
+    const char *instead = "use fixed mode";
+    if (grants_find(hearing, reading))
+        instead = claim.device ? "ask only to read it (:r)" : "mount it read-only (:ro)";
+
+    if (!claim.path)
+        return text_format(
+            "%s, or have the operator make a node for it on the host, and grant that", instead);
+    const char *danger = danger_of(hearing, claim);
+    if (danger)
+        return text_format("no grant is offered, since it would hand over %s; leave it out, or "
+                           "copy what the job needs to a directory of its own",
+                           danger);
+    if (!hearing->identity)
+        return text_format("%s, or correct the image's USER, and the next refusal will print a "
+                           "grant for that identity",
+                           instead);
+    return text_format("%s, or %s", instead, offer_grant(hearing, claim));
+}
