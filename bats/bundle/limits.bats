@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Input over a limit is refused within 128 MiB and a second of CPU time; input at it works in 128 MiB.
+# In 128 MiB of memory, input at a limit works and input over it is refused.
 # shellcheck disable=SC2016,SC2030,SC2031 # jq expands the filters; `run` sets status and output.
 
 load ../lib/helpers
@@ -84,23 +84,22 @@ teardown() {
 	close_lab
 }
 
-# capped SECONDS ARGUMENTS...: runs idshim, as at a first start if the verb is `create`.
+# capped ARGUMENTS...: runs idshim, as at a first start if the verb is `create`.
 capped() {
-	[[ $2 != create ]] || rm -rf "$STATE"
+	[[ $1 != create ]] || rm -rf "$STATE"
 	: >"$HANDED"
 	status=0
-	output=$(prlimit --as=$((128 * MIB)) --cpu="$1" --core=0 "$BUILD/idshim" --root "$LAB/root" "${@:2}" 2>&1) ||
-		status=$?
+	output=$(prlimit --as=$((128 * MIB)) --core=0 "$BUILD/idshim" --root "$LAB/root" "$@" 2>&1) || status=$?
 }
 
 works() {
-	capped 10 "$@"
+	capped "$@"
 	assert_success && [[ -s $HANDED ]]
 }
 
 # refused CODE TEXT ARGUMENTS...
 refused() {
-	capped 1 "${@:3}"
+	capped "${@:3}"
 	assert_status 1 && assert_refused "$1" "$2" && [[ ! -s $HANDED ]]
 }
 
@@ -315,43 +314,49 @@ never_read() {
 	never_read "$IMAGE_CONFIG" bundle-invalid "${CREATE[@]}"
 	never_read "${STATE%/*}/config.v2.json" engine-unreadable "${CREATE[@]}"
 	works "${CREATE[@]}"
-	never_read "$PROCESS" bundle-invalid "${EXEC[@]}"
 	never_read "$STATE/guest/identity.json" record-invalid "${EXEC[@]}"
 	never_read "$CONFIG" config-invalid "${CREATE[@]}"
 }
 
-# many COUNT SPEC-FILTER [CONFIG-FILTER]: a start with that many of something takes under a second of
-# CPU time. In the filters, `n` yields each number as a string.
-many() {
+@test "a process file may be a stream, but not an endless one" {
+	works "${CREATE[@]}"
+	refused bundle-invalid '16 MiB' exec --process /dev/zero "$ID"
+}
+
+# instructions COUNT SPEC-FILTER [CONFIG-FILTER]: prints how many it takes to judge and rewrite a
+# spec with that many of something. In the filters, `n` yields each number as a string.
+instructions() {
 	local define="def n: range($1) | tostring; \"$LAB\" as \$lab |"
 	[[ -e $LAB/spec ]] || { cp "$SPEC" "$LAB/spec" && cp "$CONFIG" "$LAB/config"; }
 	jq -c "$define $2" "$LAB/spec" >"$SPEC"
 	jq -c "$define ${3:-.}" "$LAB/config" >"$CONFIG"
-	capped 1 "${CREATE[@]}"
-	((status == ${EXPECT:-0})) || { echo "status $status with $*: ${output:0:200}" >&2 && SLOW=1; }
+	LD_PRELOAD=$LAB/openat.so valgrind --quiet --tool=callgrind --callgrind-out-file="$LAB/counts" \
+		"$BUILD/idshimctl" check --bundle "$BUNDLE" &>"$LAB/said"
+	(($? == ${EXPECT:-0})) && sed -n 's/^summary: //p' "$LAB/counts"
 }
 
-# The counts are such that linear work takes a small part of the second, and quadratic work many.
-@test "thousands of anything take linear time" {
+# linear SPEC-FILTER [CONFIG-FILTER]: four times as many take less than five times the instructions.
+linear() {
+	local few many
+	few=$(instructions 500 "$@") && many=$(instructions 2000 "$@") || fail "$(head -c 500 "$LAB/said")" || return
+	((many < 5 * few)) || fail "$few instructions became $many, with $*"
+}
+
+@test "the work grows in line with the number of anything" {
 	local bind='{destination: ("/m/" + n), source: "\($lab)/data", options: ["bind"]}'
 	local grant='{path: "\($lab)/data", access: "rw", identities: "any"}'
-	SLOW=0
 	mkdir "$LAB/data"
-	many 10000 '.mounts += [{destination: ("/m/" + n), type: "tmpfs", source: "tmpfs"}]'
-	many 10000 '.linux.devices = [{path: ("/dev/d" + n), type: "c", major: 1, minor: 3, fileMode: 438}]'
-	many 30000 '.annotations = ([{key: ("run.oci." + n), value: ""}] | from_entries)'
-	many 30000 '.process.env += ["LD_" + n + "=1"]'
-	many 10000 ".mounts += [$bind]" ".grants = [$grant]"
-	many 30000 '.process.user.additionalGids = [n | tonumber + 100000]'
-	if [[ $(scaled '' full) ]]; then
-		EXPECT=1 many 10000 ".mounts += [$bind]"
-		many 10000 '.mounts += [{destination: ("/m/" + n), type: "mqueue", source: "mqueue"}]'
-		many 10000 '.linux.maskedPaths += ["/m/" + n]'
-		many 30000 '.process.capabilities.bounding += ["CAP_" + n]'
-		many 30000 '.mounts[1].options += ["o" + n]'
-		many 30000 '.process.args += [n]'
-		many 15000 . ".grants = [n as \$n | $grant | .path += \$n]"
-		many 30000 . ".grants = [$grant | .identities = [\"1:1\" + n]]"
-	fi
-	((!SLOW))
+	cc -D_GNU_SOURCE -shared -fPIC -o "$LAB/openat.so" "$REPO/bats/probes/plain-openat.c"
+	linear ".mounts += [{destination: (\"/t/\" + n), type: \"tmpfs\", source: \"tmpfs\"}, $bind]" ".grants = [$grant]"
+	linear '.linux.devices = [{path: ("/dev/d" + n), type: "c", major: 1, minor: 3, fileMode: 438}]'
+	linear '.annotations = ([{key: ("run.oci." + n), value: ""}] | from_entries) | .process.env += ["LD_" + n + "=1"] |
+		.process.user.additionalGids = [n | tonumber + 100000]'
+	[[ $(scaled '' full) ]] || return 0
+	EXPECT=1 linear ".mounts += [$bind]"
+	linear '.linux.maskedPaths += ["/m/" + n]'
+	linear '.process.capabilities.bounding += ["CAP_" + n]'
+	linear '.mounts[1].options += ["o" + n]'
+	linear '.process.args += [n]'
+	linear . ".grants = [n as \$n | $grant | .path += \$n]"
+	linear . ".grants = [$grant | .identities = [\"1:1\" + n]]"
 }

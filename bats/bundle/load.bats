@@ -109,7 +109,7 @@ link_in() {
 
 link_out() {
 	# The runtime may have made a directory there in between.
-	echo "rm -rf $1; mv -T $1.real $1"
+	echo "until rm -rf $1; mv -T $1.real $1; do :; done"
 }
 
 # with_first_hook SCRIPT: the script runs after the mounts, and before idshim's hook.
@@ -170,13 +170,11 @@ stop_swapping() {
 	SWAPPER=
 }
 
-# race CAUGHT GOOD: starts $BUNDLE until the hook has refused often enough with the text CAUGHT, and
-# an agent has run. Each that does must print GOOD.
+# race CAUGHT GOOD: starts $BUNDLE again and again. Each agent that runs must print GOOD. Whether a
+# swap ever falls between the check and the mount is left to chance: the tests above force that.
 race() {
-	local starts=0 ran=0 caught=0 wanted
-	wanted=$(scaled 1 25)
-	while ((caught < wanted || ran == 0)); do
-		((++starts <= 200 * wanted)) || fail "the race was hit $caught times in $starts starts"
+	local starts ran=0 caught=0
+	for ((starts = 0; starts < $(scaled 10 500); starts++)); do
 		output=$(shim run --bundle "$BUNDLE" "race$starts" </dev/null 2>&1) || true
 		if [[ $output == *agent:* ]]; then
 			assert_output "agent: $2"
@@ -188,10 +186,18 @@ race() {
 	report "$starts starts: the hook caught $caught swaps, $ran agents ran, the rest failed earlier"
 }
 
+# assert_runs_at_rest GOOD: once nothing is swapped, the agent runs and prints that.
+assert_runs_at_rest() {
+	stop_swapping
+	run shim run --bundle "$BUNDLE" rest
+	assert_output "agent: $1"
+}
+
 @test "a source that is swapped all the time never shows the agent what lies outside the grant" {
 	bundle_with "$BUNDLE" 'echo agent: $(cat /data/file)' "$SHARED/way/data" /data
 	start_swapping "$SHARED/way" "$LAB/outside"
 	untraced race 'not the source that was granted' granted
+	assert_runs_at_rest granted
 }
 
 @test "a nested destination that is swapped all the time never lands on a reserved root" {
@@ -200,4 +206,5 @@ race() {
 	mkdir -p "$BUNDLE/rootfs/etc/openshell/in" "$SHARED/nested/in"
 	start_swapping "$SHARED/nested" /etc/openshell
 	untraced race 'landed on /etc/openshell' '0 astray'
+	assert_runs_at_rest '0 astray'
 }

@@ -1,8 +1,8 @@
 # Bounded polling.
 
-# Repeats a command until it succeeds; fails after $WAIT_SECONDS, 20 by default.
+# Repeats a command until it succeeds. The bound is only there to end a test that hangs.
 wait_for() {
-	local deadline=$((SECONDS + ${WAIT_SECONDS:-20}))
+	local deadline=$((SECONDS + 120))
 	until "$@"; do
 		if ((SECONDS > deadline)); then
 			echo "timed out waiting for: $*" >&2

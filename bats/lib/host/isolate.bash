@@ -21,6 +21,9 @@ isolate_mounts() {
 	local dir
 	mount -t tmpfs -o mode=755 tmpfs /run
 	mount -t tmpfs -o mode=1777 tmpfs /dev/shm
+	# Under a user namespace, crun 1.8 gives its standard input to the container's root.
+	mknod -m 666 /run/null c 1 3
+	mount --bind /run/null /dev/null
 	if [[ $1 == matrix ]]; then
 		mount --mkdir --bind -o ro "$IDSHIM_ENGINES" /run/engines
 	fi
