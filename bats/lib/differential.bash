@@ -1,0 +1,77 @@
+# Comparing a command with and without idshim. A test file defines `side`, which runs one case: its
+# first argument is `bare` or `shim`.
+
+# For the flags of `run`.
+bats_require_minimum_version 1.5.0
+
+DIFFERENCES=$REPO/docs/differences.md
+
+# Prints the class of the error on standard input. Runtimes and engines word each in their own way.
+error_class() {
+	local text
+	text=$(tr '[:upper:]' '[:lower:]')
+	case $text in
+	'') echo none ;;
+	*'exec format error'*) echo format ;;
+	*'interpreter or loader is missing'*) echo interpreter ;;
+	*'not a directory'*) echo not-directory ;;
+	*'permission denied'* | *'not permitted'* | *'is a directory'* | *'not executable'*) echo denied ;;
+	*'no such file'* | *'not found'* | *'does not exist'*) echo missing ;;
+	*idshim:\ *) grep -oP 'idshim: \K[a-z-]+(?=: )' <<<"$text" | grep -vxm 1 idshim ;;
+	*) echo other ;;
+	esac
+}
+
+# outcome SIDE ARGUMENT...: prints the exit status, the class of error and the standard output.
+outcome() {
+	local printed status=0 file=$BATS_TEST_TMPDIR/$1
+	# Files, since a container that is left running would hold a pipe open.
+	side "$@" >"$file.stdout" 2>"$file.stderr" </dev/null 3>&- || status=$?
+	printed=$(<"$file.stdout")
+	echo "$status $(error_class <"$file.stderr")${printed:+ $printed}"
+}
+
+# Fails the test with both outcomes, and what each side said.
+fail_with_sides() {
+	printf '%s\n' "$@" "bare said: $(<"$BATS_TEST_TMPDIR/bare.stderr")" "idshim said: $(<"$BATS_TEST_TMPDIR/shim.stderr")" >&2
+	return 1
+}
+
+# alike EXPECTED ARGUMENT...: both sides have the same outcome, which fits this pattern.
+alike() {
+	local plain ours
+	plain=$(outcome bare "${@:2}") ours=$(outcome shim "${@:2}")
+	# crun's own versions differ on the status of an exec that cannot start.
+	[[ ${RUNTIME##*/} != crun || $ours != '255 '* ]] || plain=${plain/#1 /255 }
+	# shellcheck disable=SC2053 # It is a pattern.
+	[[ $ours == "$plain" && $plain == $1 ]] || fail_with_sides "${*:2}" "expected: $1" "bare: $plain" "idshim: $ours"
+}
+
+# differs KEY ARGUMENT...: idshim's outcome is the one in that row of the manual, and not the plain one.
+differs() {
+	local plain ours listed
+	listed=$(awk -F ' *[|] *' -v key="\`$1\`" '$2 == key { gsub(/`/, "", $5); print $5 }' "$DIFFERENCES")
+	[[ $listed ]] || fail "$DIFFERENCES has no row $1" || return
+	plain=$(outcome bare "${@:2}") ours=$(outcome shim "${@:2}")
+	[[ $ours == "$listed" && $ours != "$plain" ]] || fail_with_sides "${*:2}" "listed: $listed" "bare: $plain" "idshim: $ours"
+}
+
+# Shell for a root filesystem: programs that cannot run, each for another reason.
+# shellcheck disable=SC2034 # The tests use it.
+ODD_PROGRAMS='
+	mkdir odd odd/first odd/first/tool odd/second odd/third
+	echo "echo ran" >odd/no-interpreter
+	printf "#!/nosuch\n" >odd/bad-interpreter
+	printf "#!/bin/sh\r\n" >odd/crlf
+	printf "#!/bin/sh\necho \$0 \"\$@\"\n" | tee odd/{script,roots,unreadable,second/tool} >odd/third/tool
+	cp /bin/true odd/no-loader
+	# e_machine, set to that of a VAX.
+	cp bin/busybox odd/foreign; printf "\113\0" | dd of=odd/foreign bs=1 seek=18 conv=notrunc status=none
+	chmod -R 755 odd; chmod 700 odd/roots; chmod 711 odd/unreadable; chmod 644 odd/second/tool
+	ln -s nowhere odd/dangling; ln -s /odd/script odd/link'
+
+# Prints an allow-list of the calls that a kernel from before Linux 5.0 has.
+old_seccomp_profile() {
+	echo '#include <sys/syscall.h>' | cc -E -dM - | awk '$2 ~ /^__NR_/ && $3 ~ /^[0-9]+$/ && $3 < 424 { print substr($2, 6) }' |
+		jq -Rn '{defaultAction: "SCMP_ACT_ERRNO", syscalls: [{names: [inputs], action: "SCMP_ACT_ALLOW"}]}'
+}
