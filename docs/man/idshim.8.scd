@@ -22,7 +22,7 @@ _/sandbox_. Only the supervisor, *idshim-init*(8), stays root.
 The identity is recorded before the first start. Every restart and exec uses the
 record, whatever has become of the image or its account files.
 
-Whoever may choose any runtime can choose plain runc. Builds and Kubernetes pods
+Whoever may choose any runtime can choose plain runc. Kubernetes pods and most builds
 are handed off untouched.
 
 # OPTIONS
@@ -61,9 +61,13 @@ A refusal is a line on standard error and in the engine's *--log* file:
 *config-invalid*, *record-invalid*, *bundle-invalid*, *engine-unreadable*, *usage*
 	Something that idshim must read is missing or wrong.
 
+*drop-failed*, *system-error*, *install-broken*
+	A step of the drop, a system call, or a program that idshim needs has failed.
+
 # EXIT STATUS
 
-1 after a refusal; otherwise the runtime's.
+1 after a refusal; 255 for an exec whose command cannot be run; otherwise the
+runtime's.
 
 # FILES
 

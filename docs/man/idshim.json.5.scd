@@ -61,7 +61,7 @@ That stops new starts, never an exec or a kill.
 # GRANTS
 
 *path*, *volume* or *device*
-	What is granted. A path covers all below it.
+	What is granted. A path covers all below it, and the longest path decides.
 
 *access*
 	*"ro"* or *"rw"*.
