@@ -5,11 +5,13 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/path.h"
 #include "identity/record.h"
+#include "report/journal.h"
 #include "report/refusal.h"
 
 enum {
@@ -25,11 +27,12 @@ struct outcome {
     const char *name;
     unsigned severity_id;
     unsigned status_id;
+    int priority; /* in the journal */
 };
 
-static const struct outcome started = {"started", 1, 1};
-static const struct outcome audited = {"audited", 2, 1};
-static const struct outcome refused = {"refused", 3, 2};
+static const struct outcome started = {"started", 1, 1, LOG_INFO};
+static const struct outcome audited = {"audited", 2, 1, LOG_NOTICE};
+static const struct outcome refused = {"refused", 3, 2, LOG_WARNING};
 
 static struct json *describe_metadata(void)
 {
@@ -144,4 +147,5 @@ void event_append(const struct subject *subject, const struct errors *errors)
                                                             : &started;
     if (subject->config->audit_log)
         append_line(subject->config->audit_log, json_write(describe(subject, outcome, violations)));
+    journal_send(subject, outcome->name, outcome->priority, violations);
 }

@@ -1,4 +1,4 @@
-/* The audit log: one OCSF 1.8.0 Device Config State Change event a line. */
+/* The audit log: one OCSF 1.8.0 Device Config State Change event a line; and the journal. */
 #pragma once
 
 #include "policy/subject.h"

@@ -2,6 +2,8 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #include "container.h"
 #include "report/event.h"
@@ -33,6 +35,16 @@ TEST(a_refusal_is_appended_to_the_engine_s_log_in_its_format)
     refusal_log("journald:", NULL, "d");
     refusal_log("syslog:", NULL, "d");
     assert_true(mode_of("journald:") < 0 && mode_of("syslog:") < 0);
+}
+
+int __real_connect(int fd, const struct sockaddr *address, socklen_t size);
+
+/* A socket in the scratch folder plays the host's journal. */
+static const struct sockaddr_un journal = {AF_UNIX, "journal"};
+
+int __wrap_connect(int fd)
+{
+    return __real_connect(fd, (const struct sockaddr *)&journal, sizeof journal);
 }
 
 static void judge(const char *spec)
@@ -96,6 +108,27 @@ TEST(a_log_that_is_locked_or_stuck_stops_nothing)
     config.audit_log = "fifo";
     event_append(&subject, &errors);
     assert_text(in_event(0, "unmapped/outcome"), "'started'");
+}
+
+TEST(the_journal_gets_fields_that_no_name_can_add_to_and_is_never_waited_for)
+{
+    AUTO_CLOSE int reader = socket(AF_UNIX, SOCK_DGRAM, 0);
+    assert_int_equal(bind(reader, (const struct sockaddr *)&journal, sizeof journal), 0);
+    judge(NULL);
+    subject.facts.name = "a\nPRIORITY=0";
+    errors_add(&errors, ERROR_USAGE, "b; c");
+    errors_add(&errors, ERROR_USAGE, "d; e");
+    /* Far more than its queue holds. */
+    for (int i = 0; i < 1000; i++)
+        event_append(&subject, &errors);
+
+    char entry[1000] = "";
+    assert_true(recv(reader, entry, sizeof entry - 1, MSG_DONTWAIT) > 0);
+    assert_text(entry, "SYSLOG_IDENTIFIER=idshim\nPRIORITY=4\n"
+                       "MESSAGE=container a\\x0aPRIORITY=0 refused: usage: b; c | usage: d; e\n"
+                       "IDSHIM_CONTAINER=c\nIDSHIM_CONTAINER=a\\x0aPRIORITY=0\n"
+                       "IDSHIM_OUTCOME=refused\nIDSHIM_TREATMENT=managed\n"
+                       "IDSHIM_IDENTITY=" AGENT "\nIDSHIM_CODE=usage\n");
 }
 
 TEST(a_line_that_does_not_fit_is_taken_back)
