@@ -4,6 +4,8 @@ VERSION := $(shell cat VERSION)
 BUILD := build
 
 CFLAGS ?= -O2 -g
+# For the one program that runs during the build. CC may be a cross-compiler.
+CC_FOR_BUILD ?= cc
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wwrite-strings -Wundef -Wvla \
 	-Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
@@ -36,11 +38,12 @@ $(BUILD)/obj/%.o: %.c Makefile VERSION
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/filters: $(call objects,$(FILTER_SOURCE))
-	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lseccomp
+$(BUILD)/filters: $(FILTER_SOURCE) libshim/guest/filters.h Makefile
+	@mkdir -p $(@D)
+	$(CC_FOR_BUILD) -std=c11 -D_GNU_SOURCE -Ilibshim $(WARNINGS) $(filter -Werror,$(CFLAGS)) -o $@ $< -lseccomp
 
 $(BUILD)/filters.inc: $(BUILD)/filters
-	$< >$@
+	$< "$$($(CC) -dumpmachine)" >$@
 
 $(call objects,libshim/guest/drop.c): $(BUILD)/filters.inc
 

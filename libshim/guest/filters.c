@@ -1,9 +1,9 @@
 /*
  * The two seccomp filters. This is a program that runs during the build and prints them as C, so
- * that no container start pays for libseccomp.
+ * that no container start pays for libseccomp. Its argument is the target, as from
+ * `cc -dumpmachine`, which may not be the machine that it runs on.
  */
 #include <errno.h>
-#include <linux/filter.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stdio.h>
@@ -30,6 +30,24 @@ static const struct {
     {SCMP_ARCH_S390X, SCMP_ARCH_S390},
 };
 
+/* Where libseccomp has another name for a CPU than compilers do. The first that fits counts. */
+static const struct {
+    const char *prefix, *name;
+} cpu_names[] = {
+    {"i386", "x86"},        {"i486", "x86"},          {"i586", "x86"},
+    {"i686", "x86"},        {"arm", "arm"},           {"powerpc64le", "ppc64le"},
+    {"powerpc64", "ppc64"}, {"mips64el", "mipsel64"},
+};
+
+/* Returns 0 for a CPU that libseccomp does not know. */
+static uint32_t architecture_of(char *target)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(cpu_names); i++)
+        if (strncmp(target, cpu_names[i].prefix, strlen(cpu_names[i].prefix)) == 0)
+            return seccomp_arch_resolve_name(cpu_names[i].name);
+    return seccomp_arch_resolve_name(strsep(&target, "-"));
+}
+
 static void must(int result)
 {
     if (result < 0) {
@@ -38,10 +56,17 @@ static void must(int result)
     }
 }
 
-static scmp_filter_ctx agent_filter(void)
+static scmp_filter_ctx new_filter(uint32_t architecture, uint32_t action)
 {
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    uint32_t native = seccomp_arch_native();
+    scmp_filter_ctx filter = seccomp_init(action);
+    must(seccomp_arch_remove(filter, SCMP_ARCH_NATIVE));
+    must(seccomp_arch_add(filter, architecture));
+    return filter;
+}
+
+static scmp_filter_ctx agent_filter(uint32_t native)
+{
+    scmp_filter_ctx filter = new_filter(native, SCMP_ACT_ALLOW);
     must(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS));
     for (size_t i = 0; i < ARRAY_SIZE(companions); i++)
         if (companions[i].native == native)
@@ -57,9 +82,9 @@ static scmp_filter_ctx agent_filter(void)
     return filter;
 }
 
-static scmp_filter_ctx supervisor_filter(void)
+static scmp_filter_ctx supervisor_filter(uint32_t native)
 {
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
+    scmp_filter_ctx filter = new_filter(native, SCMP_ACT_KILL_PROCESS);
     for (size_t i = 0; i < ARRAY_SIZE(supervisor_calls); i++)
         must(seccomp_rule_add(filter, SCMP_ACT_ALLOW, supervisor_calls[i], 0));
     return filter;
@@ -73,17 +98,20 @@ static void print_filter(const char *name, scmp_filter_ctx filter)
     must(program ? seccomp_export_bpf(filter, fileno(program)) : -EIO);
     rewind(program);
 
-    printf("static struct sock_filter %s[] = {\n", name);
-    for (struct sock_filter step; fread(&step, sizeof step, 1, program) == 1;)
-        printf("    {%#x, %u, %u, %#x},\n", step.code, step.jt, step.jf, step.k);
-    printf("};\n");
+    /* As bytes, which are in the target's order already. */
+    printf("static const _Alignas(struct sock_filter) unsigned char %s[] = {", name);
+    for (int byte, count = 0; (byte = fgetc(program)) != EOF; count++)
+        printf("%s0x%02x,", count % 8 ? " " : "\n    ", (unsigned)byte);
+    printf("\n};\n");
     must(fclose(program) == 0 && fflush(stdout) == 0 ? 0 : -EIO);
     seccomp_release(filter);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    print_filter("agent_filter", agent_filter());
-    print_filter("supervisor_filter", supervisor_filter());
+    uint32_t architecture = argc == 2 ? architecture_of(argv[1]) : 0;
+    must(architecture ? 0 : -ENOTSUP);
+    print_filter("agent_filter", agent_filter(architecture));
+    print_filter("supervisor_filter", supervisor_filter(architecture));
     return EXIT_SUCCESS;
 }
