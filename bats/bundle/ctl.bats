@@ -266,7 +266,7 @@ doctor_alone() {
 }
 
 @test "doctor finds what an old kernel lacks, and a log that cannot be written" {
-	local calls=openat2,statx,close_range,prctl disk=$BATS_TEST_TMPDIR/disk
+	local calls=openat2,statx,faccessat2,prctl disk=$BATS_TEST_TMPDIR/disk
 	mkdir "$disk"
 	mount -t tmpfs -o size=4k tmpfs "$disk"
 	echo >"$disk/file"
@@ -274,7 +274,7 @@ doctor_alone() {
 	doctor_alone strace -o /dev/null -e "trace=$calls" -e "inject=$calls:error=ENOSYS" "$BUILD/idshimctl"
 	umount "$disk"
 	assert_status 1
-	assert_check kernel fail openat2 statx close_range 'seccomp filters'
+	assert_check kernel fail openat2 statx faccessat2 'seccomp filters'
 	assert_check log warn 'its disk is full'
 
 	configure "{\"audit_log\": \"$CONFIG/events.jsonl\"}"

@@ -25,8 +25,24 @@ register() {
 	assert_success
 	assert_check docker ok 'idshim is registered'
 	assert_check 'docker run' ok 'ran as 1000:1000'
+	assert_check 'docker stop' ok 'got its signal'
+	assert_check 'docker cgroups' ok 'driver cgroupfs'
+	refute_contains 'docker runtime'
 	assert_equal "$(jq -r .unmapped.outcome "$AUDIT_LOG" | head -1)" started
 	assert_equal "$(leftovers)$(engine images -aq | sort)" "$images"
+}
+
+@test "doctor finds a stop that does not reach the agent, and a runtime that is not Docker's own" {
+	local runtime=$BATS_TEST_TMPDIR/deaf
+	# It turns SIGTERM into SIGKILL, as an engine does when its patience ends.
+	# shellcheck disable=SC2016 # The script expands these.
+	printf '#!/bin/bash\n[[ " $* " != *" kill "* ]] || set -- "${@:1:$#-1}" 9\nexec %s "$@"\n' "$RUNTIME" >"$runtime"
+	chmod 755 "$runtime"
+	configure "{\"runtime\": \"$runtime\"}"
+	run_doctor
+	assert_status 1
+	assert_check 'docker stop' fail 'status 137'
+	assert_check 'docker runtime' warn "hands off to $runtime" runc
 }
 
 @test "doctor says that audit mode protects nothing" {

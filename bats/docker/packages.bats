@@ -6,7 +6,7 @@ load ../lib/packages
 
 # What every kind of installation holds below its prefix, man pages and zsh's completion aside.
 readonly COMMON_FILES=(bin/{idshim,idshimctl} libexec/idshim/{idshim,idshim-init,idshim-hook,idshimctl}
-	share/bash-completion/completions/idshimctl share/doc/idshim/config.example.json)
+	share/bash-completion/completions/idshimctl share/doc/idshim/config.example.json share/selinux/packages/idshim.cil)
 readonly PAGES=(man8/{idshim,idshim-init,idshim-hook,idshimctl}.8 man5/idshim.json.5)
 readonly HOOK=/usr/share/containers/oci/hooks.d/idshim.json
 
@@ -105,12 +105,21 @@ assert_files() {
 	lintian --allow-root --fail-on error,warning "$WORK/idshim.deb"
 }
 
-@test "the .rpm holds every file" {
+# Filters "MODE PATH" lines for a comparison of packages.
+comparable() {
+	grep -vE '/(changelog[^/]*|copyright|LICENSE|lintian/.*|\.build-id/.*|[A-Za-z-]+\.md(\.gz)?)$' |
+		sed 's/\.gz$//; s/vendor-completions/site-functions/' | sort -k 2
+}
+
+@test "the .rpm holds every file, as the .deb does" {
 	local query=(rpm --dbpath "$BATS_TEST_TMPDIR" --query --package "$BATS_TEST_TMPDIR/idshim.rpm")
 	# With the clone's objects, to save a third compilation.
 	clone_make rpm RPMFLAGS="--define '__make make BUILD=$CLONE/build'"
 	cp "$CLONE.hidden"/build/packages/idshim-[0-9]*.rpm "$BATS_TEST_TMPDIR/idshim.rpm"
 	assert_files "$("${query[@]}" --list)" site-functions
+	# Apart from where each distribution keeps licences, changelogs and zsh's files, the two are alike.
+	diff <(dpkg-deb --contents "$WORK/idshim.deb" | awk '!/^d/ { print $1, substr($6, 2) }' | comparable) \
+		<("${query[@]}" --queryformat '[%{FILEMODES:perms} %{FILENAMES}\n]' | grep -v ^d | comparable)
 	assert_equal "$("${query[@]}" --configfiles)" /etc/logrotate.d/idshim
 	assert_equal "$("${query[@]}" --queryformat '%{VERSION}')" "$(<"$REPO/VERSION")"
 }

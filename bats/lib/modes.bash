@@ -53,11 +53,21 @@ assert_rootless_paths() {
 	run shim_run --rm app id -u
 	assert_output 1000
 
+	# As under a umask of 002, where the user's group is the user's alone.
+	chmod 664 "$CONFIG"
+	run shim_run --rm app id -u
+	assert_output 1000
+	cp /etc/group "$BATS_TEST_TMPDIR/group"
+	sed "s/^$ENGINE_USER:.*/&other/" "$BATS_TEST_TMPDIR/group" >/etc/group
+	run shim_run --rm app id -u
+	cp "$BATS_TEST_TMPDIR/group" /etc/group
+	assert_refused config-invalid 'chmod go-w'
+
 	rm "$CONFIG"
 	run shim_run --rm app id -u
 	assert_output 1500
 
-	assert_equal "$(jq .unmapped.identity.uid "$ENGINE_HOME/.local/state/idshim/events.jsonl" | xargs)" '1000 1500'
+	assert_equal "$(jq .unmapped.identity.uid "$ENGINE_HOME/.local/state/idshim/events.jsonl" | xargs)" '1000 1000 null 1500'
 	assert_equal "$(stat -c %U "$AUDIT_LOG")" "$ENGINE_USER"
 	[[ ! -e /var/log/idshim ]]
 }

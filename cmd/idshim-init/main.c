@@ -77,12 +77,26 @@ static int execute(const struct invocation *invocation, const struct orders *ord
                       EXIT_CANNOT_RUN);
 }
 
+/* Starts an operator's supervisor, where the runtime could not be asked for no_new_privs. */
+static int execute_as_root(char **command)
+{
+    struct errors errors = {0};
+    if (drop_new_privileges(&errors) < 0)
+        return refuse(&errors);
+    execv(command[0], command);
+    return cannot_run(command[0], text_errno(errno), EXIT_CANNOT_RUN);
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && text_equal(argv[1], "--version"))
         return puts("idshim-init version " IDSHIM_VERSION) < 0;
     if (argc == 2 && text_equal(argv[1], "--help"))
         return puts("usage: " USAGE "\nRuns COMMAND as the container's agent.") < 0;
+    if (argc == 2 && text_equal(argv[1], "pause"))
+        return supervise_pause();
+    if (argc > 3 && text_equal(argv[1], "no-new-privs") && text_equal(argv[2], "--"))
+        return execute_as_root(argv + 3);
 
     struct errors errors = {0};
     struct invocation invocation = {0};

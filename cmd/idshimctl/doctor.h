@@ -23,7 +23,7 @@ struct exam {
 void doctor_say(struct exam *exam, const char *check, enum health health, const char *format, ...)
     PRINTF_LIKE(4);
 
-/* The configuration, the programs, the runtime, the log and the kernel. */
+/* The configuration, the programs, the runtime, the log, the kernel and its security module. */
 void doctor_host(struct exam *exam);
 
 /* Starts plain bundles: one as it is, and others with ID-mapped mounts. */
@@ -34,6 +34,9 @@ void doctor_engines(struct exam *exam, bool may_start);
 
 /* Starts a container under the runtime, or with `by_hook` under the hook alone. */
 void doctor_container(struct exam *exam, const struct client *client, bool by_hook);
+
+/* The engine's cgroup driver, and whether the runtime behind idshim is the engine's own choice. */
+void doctor_engine_fit(struct exam *exam, const struct client *client);
 
 /* Whom the containers of these checks run as, unless the mode is fixed, and what they print. */
 #define DOCTOR_ID 1000

@@ -76,7 +76,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 }
 
 /* A relative `mapped` lies in the bundle. */
-static const char *try_bundle(const struct exam *exam, const char *mapped)
+static const char *try_bundle(const char *runtime, const char *mapped)
 {
     const char *chosen = getenv("TMPDIR");
     const char *parent = text_after(chosen, "/") ? chosen : "/var/tmp";
@@ -84,7 +84,7 @@ static const char *try_bundle(const struct exam *exam, const char *mapped)
     child_hold_interrupts();
     const char *problem;
     if (mkdtemp(bundle)) {
-        problem = run_bundle(exam->runtime, bundle, mapped ? path_join(bundle, mapped) : NULL);
+        problem = run_bundle(runtime, bundle, mapped ? path_join(bundle, mapped) : NULL);
         nftw(bundle, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     } else {
         problem = text_format("cannot write in %s: %s", parent, text_errno(errno));
@@ -93,19 +93,28 @@ static const char *try_bundle(const struct exam *exam, const char *mapped)
     return problem;
 }
 
+/* Another runtime is named only once it has been seen to work here. */
+static const char *advise_runtime(const char *mapped)
+{
+    const char *crun = host_find_program("crun");
+    return crun && !try_bundle(crun, mapped) ? text_format("set \"runtime\" to \"%s\"", crun)
+                                             : "install runc 1.2 or later";
+}
+
 /* A runtime that ignores the mapping is caught by idshim's hook, in words about a grant. */
 static void check_mapping(struct exam *exam, const char *path, enum health if_absent)
 {
+    const char *mapped = path ? path : "data";
     const char *problem =
-        host_rootless() ? "they need a rootful engine" : try_bundle(exam, path ? path : "data");
+        host_rootless() ? "they need a rootful engine" : try_bundle(exam->runtime, mapped);
     const char *place = path ? text_format(" on %s", path) : "";
     if (!problem)
         doctor_say(exam, "idmap", HEALTH_OK, "ID-mapped mounts work%s", place);
     else if (text_after(problem, "idshim: mount-forbidden: ") && strstr(problem, "ID-map"))
         doctor_say(exam, "idmap", if_absent,
                    "%s ignores ID-mapped mounts, which only a grant with an \"owner\" needs; for "
-                   "that, set \"runtime\" to crun, or to runc 1.2 or later",
-                   exam->runtime);
+                   "that, %s",
+                   exam->runtime, advise_runtime(mapped));
     else
         doctor_say(exam, "idmap", if_absent,
                    "ID-mapped mounts fail%s (%s); give a grant an \"owner\" only where the kernel, "
@@ -130,7 +139,7 @@ static void check_mappings(struct exam *exam)
 void doctor_bundles(struct exam *exam)
 {
     /* A rootless user can start containers only through an engine. */
-    const char *problem = host_rootless() ? NULL : try_bundle(exam, NULL);
+    const char *problem = host_rootless() ? NULL : try_bundle(exam->runtime, NULL);
     if (problem) {
         doctor_say(exam, "start", HEALTH_FAIL,
                    "a plain bundle does not start (%s); correct that, or set another \"runtime\"",

@@ -4,6 +4,8 @@
 #include "doctor.h"
 #include "dossier.h"
 
+#define STOP_SECONDS "20"
+
 static const char *import_image(const struct client *client, const char *image)
 {
     const char *directory = path_parent(host_sibling("idshim-init"), 1);
@@ -28,15 +30,35 @@ static struct strings runtime_flags(const struct config *config, bool by_hook)
                           WORDS("--cap-drop=ALL", "--security-opt=no-new-privileges"));
 }
 
+/* The exec also gives the first process the time to get ready for its signal. */
 static const char *run(const struct client *client, const char *name, const char *image,
                        struct strings flags)
 {
-    struct strings words = strings_concat(WORDS("run", "--pull=never", "--network=none"), flags);
+    struct strings words =
+        strings_concat(WORDS("run", "--detach", "--pull=never", "--network=none"), flags);
     struct reply reply = client_run(
-        client, strings_concat(words, WORDS("--name", name, image, "/idshim-init", "--version")));
-    if (reply.ok && text_after(reply.out.data, DOCTOR_GREETING))
-        return NULL;
-    return client_failure(client, "start a container", &reply);
+        client, strings_concat(words, WORDS("--name", name, image, "/idshim-init", "pause")));
+    if (!reply.ok)
+        return client_failure(client, "start a container", &reply);
+    reply = client_run(client, WORDS("exec", name, "/idshim-init", "--version"));
+    return reply.ok ? NULL : client_failure(client, "exec in a container", &reply);
+}
+
+static void check_stop(struct exam *exam, const struct client *client, const char *name)
+{
+    const char *check = text_format("%s stop", client->name);
+    struct reply reply = client_run(client, WORDS("stop", "-t", STOP_SECONDS, name));
+    if (reply.ok)
+        reply = client_run(client, WORDS("wait", name));
+    if (!reply.ok)
+        doctor_say(exam, check, HEALTH_FAIL, "%s", client_failure(client, "stop it", &reply));
+    else if (text_equal(child_first_line(&reply), "0"))
+        doctor_say(exam, check, HEALTH_OK, "the agent got its signal, and ended by itself");
+    else
+        doctor_say(exam, check, HEALTH_FAIL,
+                   "the agent never got its signal, and ended with status %s; look for a denial "
+                   "of a signal in the kernel's log",
+                   child_first_line(&reply));
 }
 
 /* That it ran proves little: the record shows that idshim had a hand in it. */
@@ -72,10 +94,12 @@ void doctor_container(struct exam *exam, const struct client *client, bool by_ho
     child_hold_interrupts();
     const char *problem = import_image(client, image);
     bool imported = !problem;
-    if (problem || (problem = run(client, name, image, runtime_flags(&exam->config, by_hook))))
+    if (problem || (problem = run(client, name, image, runtime_flags(&exam->config, by_hook)))) {
         doctor_say(exam, check, HEALTH_FAIL, "%s", problem);
-    else
+    } else {
         report_treatment(exam, client, check, name);
+        check_stop(exam, client, name);
+    }
 
     problem = imported ? container_remove(client, name) : NULL;
     struct reply reply = client_run(client, WORDS("rmi", image));

@@ -131,11 +131,13 @@ static void check_hook(struct exam *exam, const struct survey *survey)
 static void check_engine(struct exam *exam, const struct survey *survey, bool any_reaches,
                          bool may_start)
 {
-    if (survey->reach == REACH_RUNTIME)
+    if (survey->reach == REACH_RUNTIME) {
         may_start &= check_registration(exam, survey);
-    else
+        doctor_engine_fit(exam, &survey->client);
+    } else {
         doctor_say(exam, survey->name, any_reaches ? HEALTH_WARN : HEALTH_FAIL, "%s",
                    survey->problem);
+    }
     if (survey->hook_file)
         check_hook(exam, survey);
     if (may_start && survey->reach != REACH_NONE)

@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -9,7 +8,9 @@
 #include <unistd.h>
 
 #include "base/host.h"
+#include "base/lsm.h"
 #include "base/path.h"
+#include "base/rights.h"
 #include "base/rootfs.h"
 #include "doctor.h"
 
@@ -115,8 +116,8 @@ static struct strings missing_kernel_features(void)
     if (statx(root, "", AT_EMPTY_PATH, STATX_MNT_ID, &status) < 0 ||
         !(status.stx_mask & STATX_MNT_ID))
         strings_add(&missing, "mount IDs in statx");
-    if (close_range(UINT_MAX, UINT_MAX, 0) < 0)
-        strings_add(&missing, "close_range");
+    if (rights_check(root, F_OK) < 0)
+        strings_add(&missing, "faccessat2");
     /* A kernel that has filters gets as far as reading this one. */
     if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, NULL, 0, 0) < 0 && errno != EFAULT)
         strings_add(&missing, "seccomp filters");
@@ -136,6 +137,20 @@ static void check_kernel(struct exam *exam)
         doctor_say(exam, "kernel", HEALTH_OK, "Linux %s", host.release);
 }
 
+static void check_security_module(struct exam *exam)
+{
+    enum selinux_mode selinux = selinux_mode();
+    const char *apparmor = apparmor_mode();
+    if (selinux != SELINUX_OFF)
+        doctor_say(exam, "security", HEALTH_OK, "SELinux, %s",
+                   selinux == SELINUX_ENFORCING ? "enforcing" : "permissive");
+    else if (apparmor)
+        doctor_say(exam, "security", HEALTH_OK, "AppArmor, %s",
+                   text_equal(apparmor, "enforce") ? "enforcing" : apparmor);
+    else
+        doctor_say(exam, "security", HEALTH_OK, "neither SELinux nor AppArmor is on");
+}
+
 void doctor_host(struct exam *exam)
 {
     check_config(exam);
@@ -143,4 +158,5 @@ void doctor_host(struct exam *exam)
     check_runtime(exam);
     check_log(exam);
     check_kernel(exam);
+    check_security_module(exam);
 }

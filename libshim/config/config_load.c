@@ -1,10 +1,12 @@
 #include <errno.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/host.h"
 #include "base/path.h"
 #include "config/config.h"
+#include "config/private_group.h"
 
 #define CONFIG_FLAG "--idshim-config"
 
@@ -58,6 +60,15 @@ static bool trusted_owner(uid_t owner)
     return owner == 0 || owner == geteuid() || (owner == OVERFLOW_UID && host_in_user_namespace());
 }
 
+/* With an ACL, the group's bits stand for every user and group that it names. */
+static bool others_may_write(int fd, const struct stat *status)
+{
+    if (!(status->st_mode & S_IWGRP))
+        return status->st_mode & S_IWOTH;
+    return (status->st_mode & S_IWOTH) || !host_rootless() || status->st_gid != getegid() ||
+           fgetxattr(fd, "system.posix_acl_access", NULL, 0) >= 0 || !private_group_is_ours();
+}
+
 static int read_trusted(const char *path, struct bytes *text, struct errors *errors)
 {
     AUTO_CLOSE int fd = file_open(path);
@@ -68,7 +79,7 @@ static int read_trusted(const char *path, struct bytes *text, struct errors *err
                     "cannot read %s: %s; put the configuration there, or {} for the defaults",
                     text_safe(path), reason);
     }
-    if (status.st_mode & (S_IWGRP | S_IWOTH))
+    if (others_may_write(fd, &status))
         return FAIL(errors, ERROR_CONFIG_INVALID, "others may write %s; run chmod go-w on it",
                     text_safe(path));
     if (!trusted_owner(status.st_uid))

@@ -13,6 +13,8 @@ struct caller {
     int (*read)(const struct config *config, const struct spec *spec, struct facts *facts,
                 struct errors *errors);
     int (*read_image)(const struct spec *spec, struct facts *facts, struct errors *errors);
+    /* True only if the image provably has no such annotation. May be NULL. */
+    bool (*image_lacks_annotation)(const struct facts *facts, const char *name);
 };
 
 extern const struct caller caller_docker, caller_podman, caller_kubernetes, caller_buildah,
@@ -20,6 +22,9 @@ extern const struct caller caller_docker, caller_podman, caller_kubernetes, call
 
 /* The containerd namespace that a bundle lies in, or NULL. */
 const char *caller_containerd_namespace(const char *bundle);
+
+/* True for a bind by which Podman puts the image's own FIPS settings in force. */
+bool fips_is_image_policy(const struct spec *spec, const struct mount *mount);
 
 /* The value of a global flag, such as "--root", that Podman runs with; or NULL. */
 const char *conmon_podman_flag(const char *id, const char *flag);

@@ -62,3 +62,9 @@ int engine_read_image(const struct spec *spec, struct facts *facts, struct error
 {
     return facts->caller->read_image(spec, facts, errors);
 }
+
+bool engine_image_may_annotate(const struct facts *facts, const char *name)
+{
+    return !facts->caller->image_lacks_annotation ||
+           !facts->caller->image_lacks_annotation(facts, name);
+}

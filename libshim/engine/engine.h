@@ -77,3 +77,6 @@ int engine_identify(const struct config *config, const struct spec *spec, const 
 
 /* Fills `declaration`. Only a first start may need this: the image can be gone by the next. */
 int engine_read_image(const struct spec *spec, struct facts *facts, struct errors *errors);
+
+/* False only if the spec's annotation `name` provably did not come from the image. */
+bool engine_image_may_annotate(const struct facts *facts, const char *name);

@@ -115,14 +115,24 @@ static const char *own_file(const struct store *store, const char *source)
 static bool is_engine_file(const char *name)
 {
     static const char *const names[] = {
-        ".containerenv", "group",  "hostname",    "hosts",       "localtime",
-        "notify",        "passwd", "resolv.conf", "run/secrets", "shm",
+        ".containerenv", "fips-config", "group",       "hostname",    "hosts", "localtime",
+        "notify",        "passwd",      "resolv.conf", "run/secrets", "shm",
     };
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         if (text_equal(name, names[i]))
             return true;
     const char *secret = text_after(name, "secrets/");
     return secret && !strchr(secret, '/');
+}
+
+/* For each line of mounts.conf, Podman copies the host's files to the path that they are to have.
+ */
+static bool is_subscription(const struct store *store, const struct mount *mount)
+{
+    const char *name = own_file(store, mount->source);
+    return name && text_equal(path_join("/", name), path_clean(mount->destination)) &&
+           !text_after(name, "subpath") && !text_after(name, "overlay/") &&
+           !text_after(name, "idshim");
 }
 
 /* Under --network container:, two of the engine's files are the other container's. */
@@ -204,8 +214,8 @@ static struct origin find_origin(struct store *store, const struct spec *spec,
     } else if (text_equal(mount->destination, "/run/podman-init") &&
                caller_runs_as_init(spec, mount)) {
         origin.kind = ORIGIN_INIT;
-    } else if (is_engine_file(own_file(store, mount->source)) ||
-               is_shared_network_file(store, spec, mount)) {
+    } else if (is_engine_file(own_file(store, mount->source)) || is_subscription(store, mount) ||
+               fips_is_image_policy(spec, mount) || is_shared_network_file(store, spec, mount)) {
         origin.kind = ORIGIN_ENGINE_FILE;
     } else if (own_file(store, mount->source)) {
         origin.kind = ORIGIN_STAGED;
@@ -344,10 +354,23 @@ static int podman_read_image(const struct spec *spec, struct facts *facts, struc
                 facts->image_id);
 }
 
+/* The manifest lies beside the config. */
+static bool podman_image_lacks_annotation(const struct facts *facts, const char *name)
+{
+    for (size_t i = 0; i < facts->image_sources.count; i++) {
+        const char *path = path_join(path_parent(facts->image_sources.items[i], 1), "manifest");
+        struct json *manifest = json_object(caller_load(path, &(struct errors){0}));
+        if (manifest)
+            return !json_lookup(json_get(manifest, "annotations"), name) && !json_fault(manifest);
+    }
+    return !facts->image_id;
+}
+
 const struct caller caller_podman = {
     .name = "podman",
     .owns = podman_owns,
     .suspected = podman_suspected,
     .read = podman_read,
     .read_image = podman_read_image,
+    .image_lacks_annotation = podman_image_lacks_annotation,
 };

@@ -6,6 +6,7 @@
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <termios.h>
 #include <unistd.h>
@@ -16,14 +17,17 @@
 
 /*
  * Opening /dev/stdout checks the owner, and the runtime made that root. Only pipes and our own
- * terminal change hands: /dev/null, a file or another terminal is the host's.
+ * terminal change hands: /dev/null, a file or another terminal is the host's. Under SELinux, which
+ * would deny this for a pipe, the host has opened its mode instead.
  */
 static void take_stdio(uid_t uid)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         struct statfs filesystem;
-        bool ours = (fstatfs(fd, &filesystem) == 0 && filesystem.f_type == PIPEFS_MAGIC) ||
-                    tcgetsid(fd) >= 0;
+        struct stat status;
+        bool pipe = fstatfs(fd, &filesystem) == 0 && filesystem.f_type == PIPEFS_MAGIC;
+        bool ours =
+            pipe ? fstat(fd, &status) == 0 && !(status.st_mode & S_IWOTH) : tcgetsid(fd) >= 0;
         /* It fails where the owner is unmapped. Then only reopening is lost, as without idshim. */
         if (ours && fchown(fd, uid, (gid_t)-1) < 0)
             continue;

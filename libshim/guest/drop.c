@@ -99,7 +99,7 @@ static int hold_only(const char *text, struct errors *errors)
     return 0;
 }
 
-static int forbid_new_privileges(struct errors *errors)
+int drop_new_privileges(struct errors *errors)
 {
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
         return call_failed("set no_new_privs (prctl)", errors);
@@ -179,7 +179,7 @@ int drop_to_agent(const struct orders *orders, struct errors *errors)
         return -1;
     if (hold_only("=", errors) < 0)
         return -1;
-    if (forbid_new_privileges(errors) < 0)
+    if (drop_new_privileges(errors) < 0)
         return -1;
     if (prove_root_is_gone(errors) < 0)
         return -1;
@@ -200,7 +200,7 @@ int drop_to_supervisor(struct errors *errors)
         return -1;
     if (hold_only("cap_kill=ep", errors) < 0)
         return -1;
-    if (forbid_new_privileges(errors) < 0)
+    if (drop_new_privileges(errors) < 0)
         return -1;
     return load_proven_filter(supervisor_filter, sizeof supervisor_filter, errors);
 }

@@ -9,5 +9,8 @@ int drop_to_agent(const struct orders *orders, struct errors *errors);
 /* Denies the agent the system calls that were added to its seccomp profile for idshim-init. */
 int drop_lent_calls(const struct orders *orders, struct errors *errors);
 
+/* Sets no_new_privs, and nothing else. */
+int drop_new_privileges(struct errors *errors);
+
 /* Leaves the supervisor CAP_KILL, and the few system calls of its loop. */
 int drop_to_supervisor(struct errors *errors);

@@ -132,3 +132,13 @@ int supervise_wait(pid_t agent)
             kill(agent, info.si_signo);
     }
 }
+
+int supervise_pause(void)
+{
+    sigset_t ending;
+    sigemptyset(&ending);
+    sigaddset(&ending, SIGTERM);
+    sigaddset(&ending, SIGINT);
+    int received;
+    return sigprocmask(SIG_BLOCK, &ending, NULL) < 0 || sigwait(&ending, &received) != 0;
+}

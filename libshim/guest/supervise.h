@@ -13,3 +13,6 @@ pid_t supervise_fork(struct errors *errors);
 
 /* Forwards signals and reaps until `agent` ends. Returns its status, as a shell would give it. */
 int supervise_wait(pid_t agent);
+
+/* A command that does nothing: it waits for SIGTERM or SIGINT. Returns an exit status. */
+int supervise_pause(void);

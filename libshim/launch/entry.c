@@ -5,6 +5,7 @@
 #include "base/layout.h"
 #include "base/mem.h"
 #include "launch/environment.h"
+#include "launch/labels.h"
 
 static const struct {
     const char *name;
@@ -60,7 +61,13 @@ void entry_rewrite(const struct process *process, const struct entry *entry)
     json_set_number(user, "gid", 0);
     json_remove(user, "additionalGids");
     rewrite_capabilities(json, entry);
-    json_set(json, "noNewPrivileges", json_new_boolean(true));
+    /*
+     * Given this flag, crun stacks the container's AppArmor profile on its own, and the pair then
+     * denies every signal. So under a profile idshim-init sets it, before it runs anything else.
+     */
+    json_set(json, "noNewPrivileges", json_new_boolean(!process->has_apparmor_profile));
+    if (entry->init_domain && !entry->operator_program)
+        labels_enter_init_domain(process);
     environment_rewrite(json, &entry->protected);
 
     struct json *given = json_get(json, "args");

@@ -10,6 +10,7 @@ struct entry {
     struct strings protected; /* variables */
     bool operator_program;    /* it holds what the creator gave, and keeps the working directory */
     bool older_init;          /* it would not give up CAP_DAC_OVERRIDE, and so is not lent it */
+    bool init_domain;         /* SELinux has a domain for idshim-init */
     const char *start;        /* the directory that the runtime enters, as root */
 };
 

@@ -9,6 +9,7 @@
 #include "identity/record.h"
 #include "launch/entry.h"
 #include "launch/environment.h"
+#include "launch/labels.h"
 #include "launch/route.h"
 #include "policy/reserved.h"
 
@@ -138,6 +139,7 @@ int exec_rewrite(struct command *command, const struct note *note, pid_t pid,
         .words = entry_through_init("exec", options),
         .start = route.start,
         .older_init = note->older_init,
+        .init_domain = note->init_domain,
         .bounding = note->bounding,
         .protected = environment_protected(&identity, false),
     };
@@ -146,6 +148,7 @@ int exec_rewrite(struct command *command, const struct note *note, pid_t pid,
         return -1;
     for (size_t i = 0; i < ARRAY_SIZE(process_flags); i++)
         flags_set(&command->flags, process_flags[i].flag, NULL);
+    labels_open_pipes(&process);
     *rewritten = json_write(json);
     return 0;
 }

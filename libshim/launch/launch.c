@@ -13,25 +13,10 @@
 #include "identity/record.h"
 #include "launch/entry.h"
 #include "launch/environment.h"
+#include "launch/labels.h"
 #include "launch/steps.h"
 #include "policy/entrance.h"
 #include "policy/reserved.h"
-
-/* Podman 4 copies these from the image, and a runtime or systemd would obey them as root. */
-static const char *const steering_annotations[] = {
-    "run.oci.",
-    "module.wasm.image/",
-    "org.criu.",
-    "org.systemd.property.",
-};
-
-static bool steers(const char *annotation)
-{
-    for (size_t i = 0; i < ARRAY_SIZE(steering_annotations); i++)
-        if (text_after(annotation, steering_annotations[i]))
-            return true;
-    return false;
-}
 
 /* With no rules, crun would leave open a device node that the image brings. */
 static void deny_other_devices(struct spec *spec)
@@ -75,6 +60,7 @@ static struct entry first_entry(const struct launch *launch)
         .bounding = process->bounding,
         .protected = protected_variables(subject),
         .operator_program = program != NULL,
+        .init_domain = launch->init_domain,
         .start = launch->verdict->start,
     };
     /* The engine's init and its "--". */
@@ -91,6 +77,8 @@ static struct entry first_entry(const struct launch *launch)
     const char *inside = path_join(LAYOUT_BIN, path_base(program));
     const char *first = process->command.items[entry.replaced];
     entry.replaced += text_equal(first, inside) || text_equal(first, path_base(program));
+    if (process->has_apparmor_profile)
+        entry.words = entry_through_init("no-new-privs", (struct strings){0});
     strings_add(&entry.words, inside);
     return entry;
 }
@@ -148,9 +136,10 @@ int launch_rewrite(struct launch *launch, struct errors *errors)
         return FAIL(errors, ERROR_INSTALL_BROKEN,
                     "idshim-init is missing from beside idshim; install idshim again");
     if ((program ? supervisor_check(program, errors) : check_room(spec, errors)) < 0 ||
-        syscalls_lend(launch, errors) < 0)
+        syscalls_lend(launch, errors) < 0 || labels_check(&spec->process, init, errors) < 0)
         return -1;
 
+    launch->init_domain = spec->process.selinux_label && labels_have_init_domain(init);
     struct entry entry = first_entry(launch);
     /* Under the engine's --init too, a command is looked up only once the container runs. */
     if (!program && !entry.replaced && check_command(launch, errors) < 0)
@@ -160,7 +149,7 @@ int launch_rewrite(struct launch *launch, struct errors *errors)
     /* runc takes no link in this path, and a bundle may have been named through one. */
     const char *rootfs = path_real(spec->rootfs);
     json_set_string(json_get(spec->json, "root"), "path", rootfs ? rootfs : spec->rootfs);
-    json_remove_if(spec->annotations, steers);
+    annotations_filter(launch->subject);
     if (launch->verdict->devices_open)
         deny_other_devices(spec);
     hand_over_devices(launch);
@@ -200,6 +189,18 @@ static struct bytes format_orders(const struct launch *launch)
     return (struct bytes){data, (size_t)(end - data)};
 }
 
+static int write_files(const struct launch *launch, struct errors *errors)
+{
+    const struct spec *spec = &launch->subject->spec;
+    const char *directory = launch->state_directory;
+    const char *guest = record_guest_directory(directory);
+    if (file_write(path_join(guest, LAYOUT_ORDERS_NAME), format_orders(launch), 0444) < 0 ||
+        file_write(path_join(directory, "config.json"), json_write(spec->json), 0600) < 0)
+        return FAIL(errors, ERROR_SYSTEM, "cannot write in %s: %s; make room there, and try again",
+                    text_safe(directory), text_errno(errno));
+    return labels_apply(spec, guest, errors);
+}
+
 int launch_commit(const struct launch *launch, struct errors *errors)
 {
     const struct subject *subject = launch->subject;
@@ -207,15 +208,13 @@ int launch_commit(const struct launch *launch, struct errors *errors)
     if (workspace_prepare(launch, errors) < 0 || subject_remember(subject, directory, errors) < 0)
         return -1;
 
-    const char *orders = path_join(record_guest_directory(directory), LAYOUT_ORDERS_NAME);
-    if (file_write(orders, format_orders(launch), 0444) == 0 &&
-        file_write(path_join(directory, "config.json"), json_write(subject->spec.json), 0600) == 0)
-        return 0;
-    const char *reason = text_errno(errno);
-    if (!subject->remembered)
-        record_remove(directory);
-    return FAIL(errors, ERROR_SYSTEM, "cannot write in %s: %s; make room there, and try again",
-                text_safe(directory), reason);
+    if (write_files(launch, errors) < 0) {
+        if (!subject->remembered)
+            record_remove(directory);
+        return -1;
+    }
+    labels_open_pipes(&subject->spec.process);
+    return 0;
 }
 
 struct note launch_note(const struct launch *launch)
@@ -229,6 +228,7 @@ struct note launch_note(const struct launch *launch)
         .asked = subject->spec.process.user,
         .bounding = subject->spec.process.bounding,
         .agent = verdict->mapping.agent,
+        .init_domain = launch->init_domain,
         .volumes = workspace_own_volumes(launch),
     };
     for (size_t i = 0; i < verdict->landing.roots.count; i++)

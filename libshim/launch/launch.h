@@ -12,6 +12,7 @@ struct launch {
     struct verdict *verdict;
     const char *state_directory; /* which becomes the new bundle */
     const char *forget;          /* a note that no `delete` will come to remove, or NULL */
+    bool init_domain;            /* from launch_rewrite: SELinux has a domain for idshim-init */
     struct bytes lent_calls;     /* from launch_rewrite: the filter for the supervisor's orders */
 };
 

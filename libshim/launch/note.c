@@ -36,6 +36,7 @@ static struct json *note_json(const struct note *note)
     json_set(json, "closed", json_new_strings(&note->closed));
     json_set_number(json, "host_uid", note->agent.uid);
     json_set_number(json, "host_gid", note->agent.gid);
+    json_set(json, "init_domain", json_new_boolean(note->init_domain));
     json_set(json, "volumes", json_new_strings(&note->volumes));
     return json;
 }
@@ -71,6 +72,7 @@ const char *note_parse(struct bytes text, struct note *note)
         .older_init = !json_lookup(json, "host_uid"),
         .agent.uid = (uint32_t)json_number(json_lookup(json, "host_uid"), UINT32_MAX),
         .agent.gid = (uint32_t)json_number(json_lookup(json, "host_gid"), UINT32_MAX),
+        .init_domain = json_boolean(json_lookup(json, "init_domain")),
         .volumes = json_strings(json_lookup(json, "volumes")),
     };
     if (json_fault(json))

@@ -19,6 +19,7 @@ struct note {
     struct strings bounding;
     struct strings closed; /* directories that no process may start in */
     bool older_init;  /* it lacks the rest, and its idshim-init takes only --cwd and --notice */
+    bool init_domain; /* SELinux has a domain for that idshim-init */
     struct ids agent; /* as the host has them */
     struct strings volumes; /* file_identify of the top of each mount that is the container's own */
 };

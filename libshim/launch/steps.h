@@ -12,6 +12,9 @@ struct strings mounts_covered_roots(const struct launch *launch);
 /* The index of the last mount that lands on the workspace, or the number of mounts. */
 size_t mounts_at_workspace(const struct launch *launch);
 
+/* Removes the annotations that a runtime or systemd would obey as root. */
+void annotations_filter(const struct subject *subject);
+
 int hooks_add(const struct launch *launch, struct errors *errors);
 
 /* Widens the spec's seccomp profile for idshim-init, and sets the launch's `lent_calls`. */

@@ -66,6 +66,10 @@ struct process process_read(struct json *json)
     read_user(json_get(json, "user"), &process);
     read_capabilities(json_get(json, "capabilities"), &process);
     process.no_new_privileges = json_boolean(json_get(json, "noNewPrivileges"));
+    const char *profile = json_string(json_get(json, "apparmorProfile"));
+    const char *label = json_string(json_get(json, "selinuxLabel"));
+    process.has_apparmor_profile = profile && *profile;
+    process.selinux_label = label && *label ? label : NULL;
 
     struct json *arguments = json_array(json_get(json, "args"));
     for (size_t i = 0; i < json_count(arguments) && i < 4; i++)

@@ -16,6 +16,8 @@ struct process {
     struct strings bounding;
     bool has_capabilities; /* in any set but the bounding one */
     bool no_new_privileges;
+    bool has_apparmor_profile;
+    const char *selinux_label; /* or NULL */
 };
 
 /* Leaves a fault unless the "env" of a process or a hook holds only strings. Returns its $PATH. */

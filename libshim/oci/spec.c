@@ -144,6 +144,8 @@ static void read_linux(struct json *linux_section, struct spec *spec)
 
     const char *listener = read_text(json_get(linux_section, "seccomp"), "listenerPath");
     spec->seccomp_listener = *listener ? listener : NULL;
+    const char *label = read_text(linux_section, "mountLabel");
+    spec->mount_label = *label ? label : NULL;
     spec->moves_interfaces = json_count(json_get(linux_section, "netDevices")) > 0;
     spec->masked_paths = json_strings(json_get(linux_section, "maskedPaths"));
     spec->uid_map = read_idmap(json_get(linux_section, "uidMappings"));

@@ -59,6 +59,7 @@ struct spec {
         user_namespace, cgroup_namespace;
     bool moves_interfaces;        /* it takes network interfaces from the host */
     const char *seccomp_listener; /* a socket on the host, or NULL */
+    const char *mount_label;      /* for SELinux, or NULL */
     uint64_t process_limit;       /* 0 for none */
     struct idmap uid_map, gid_map;
 };

@@ -3,7 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "base/host.h"
+#include "base/lsm.h"
 #include "base/mem.h"
+#include "base/path.h"
 #include "identity/override.h"
 #include "policy/reserved.h"
 #include "policy/rules.h"
@@ -66,6 +69,29 @@ int verdict_reach(struct subject *subject, struct verdict *verdict, struct error
     return errors->count > 0 ? -1 : 0;
 }
 
+/*
+ * With no_new_privs, a crun that has an AppArmor profile stacks it on the container's, and the pair
+ * denies every signal. The hook has inherited that profile.
+ */
+static bool would_lose_signals(const struct subject *subject)
+{
+    const char *runtime = subject->config->caller ? path_real(subject->config->caller) : NULL;
+    return subject->spec.process.has_apparmor_profile && runtime &&
+           text_equal(path_base(runtime), "crun") && apparmor_has_profile();
+}
+
+static const char *advise_flags(const struct subject *subject)
+{
+    struct ids agent = subject->identity.ids;
+    bool other_runtime = would_lose_signals(subject);
+    if (other_runtime && !host_find_program("runc"))
+        return "run with --runtime idshim, or install runc: under crun, AppArmor denies every "
+               "signal to a container that may gain no privileges";
+    return text_format("run with --user %u:%u --cap-drop ALL%s --security-opt no-new-privileges "
+                       "and no --group-add or --cap-add, or with --runtime idshim",
+                       agent.uid, agent.gid, other_runtime ? " --runtime runc" : "");
+}
+
 static void check_process(const struct subject *subject, struct errors *errors)
 {
     const struct process *process = &subject->spec.process;
@@ -84,12 +110,8 @@ static void check_process(const struct subject *subject, struct errors *errors)
     if (!process->no_new_privileges)
         strings_add(&faults, "may gain privileges");
     if (faults.count > 0)
-        errors_add(
-            errors, ERROR_USER_OVERRIDE,
-            "the process %s, and a hook cannot change that; run with --user %u:%u --cap-drop "
-            "ALL --security-opt no-new-privileges and no --group-add or --cap-add, or with "
-            "--runtime idshim",
-            strings_join(&faults, " and "), agent.uid, agent.gid);
+        errors_add(errors, ERROR_USER_OVERRIDE, "the process %s, and a hook cannot change that; %s",
+                   strings_join(&faults, " and "), advise_flags(subject));
 }
 
 int verdict_check_unrewritten(const struct subject *subject, const struct verdict *verdict,

@@ -451,8 +451,9 @@ TEST(the_hook_alone_passes_only_what_is_already_an_agent)
     };
     FOR_EACH (row, rows) {
         const char *spec = patched(container_spec("'process':{'noNewPrivileges':true}"), (*row)[0]);
-        subject =
-            (struct subject){.spec = spec_read("/", parsed(spec)), .identity.ids = {54321, 54322}};
+        subject = (struct subject){.config = &config,
+                                   .spec = spec_read("/", parsed(spec)),
+                                   .identity.ids = {54321, 54322}};
         verdict = (struct verdict){.mounts = &(struct placement){0}};
         assert_outcome(verdict_check_unrewritten(&subject, &verdict, &errors), (*row)[1]);
     }

@@ -1,0 +1,87 @@
+#include "base/lsm.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/xattr.h>
+
+#include "base/file.h"
+#include "base/mem.h"
+#include "base/text.h"
+
+#define LABEL_ATTRIBUTE "security.selinux"
+
+enum { LABEL_TYPE = 2 };
+
+/* The first line of a file; "" if it cannot be read. */
+static const char *first_line(const char *path)
+{
+    struct bytes text = {"", 0};
+    file_read(path, &text);
+    return text_copy(text.data, strcspn(text.data, "\n"));
+}
+
+enum selinux_mode selinux_mode(void)
+{
+    struct bytes enforce;
+    /* Debian's policy keeps this file from the engines, but only while it is enforced. */
+    if (file_read("/sys/fs/selinux/enforce", &enforce) < 0)
+        return errno == EACCES ? SELINUX_ENFORCING : SELINUX_OFF;
+    return enforce.data[0] == '0' ? SELINUX_PERMISSIVE : SELINUX_ENFORCING;
+}
+
+const char *selinux_label_of(const char *path)
+{
+    char *label = mem_alloc(NAME_MAX + 1, 1);
+    return getxattr(path, LABEL_ATTRIBUTE, label, NAME_MAX) > 0 ? label : NULL;
+}
+
+int selinux_set_label(const char *path, const char *label)
+{
+    int result = lsetxattr(path, LABEL_ATTRIBUTE, label, strlen(label) + 1, 0);
+    return result < 0 && errno != EOPNOTSUPP ? -1 : 0;
+}
+
+const char *selinux_type(const char *label)
+{
+    struct strings parts = strings_split(label ? label : "", ':');
+    return parts.count > LABEL_TYPE ? parts.items[LABEL_TYPE] : NULL;
+}
+
+const char *selinux_with_type(const char *label, const char *type)
+{
+    struct strings parts = strings_split(label ? label : "", ':');
+    if (parts.count <= LABEL_TYPE)
+        return NULL;
+    parts.items[LABEL_TYPE] = type;
+    return strings_join(&parts, ":");
+}
+
+const char *selinux_policy(void)
+{
+    struct bytes text = {"", 0};
+    file_read("/etc/selinux/config", &text);
+    struct strings lines = strings_split(text.data, '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *name =
+            text_after(lines.items[i] + strspn(lines.items[i], " \t"), "SELINUXTYPE=");
+        if (name)
+            return text_copy(name, strcspn(name, " \t\r"));
+    }
+    return NULL;
+}
+
+const char *apparmor_mode(void)
+{
+    if (!text_equal(first_line("/sys/module/apparmor/parameters/enabled"), "Y"))
+        return NULL;
+    /* Only root may read the mode, which is "enforce" unless the kernel was told otherwise. */
+    const char *mode = first_line("/sys/module/apparmor/parameters/mode");
+    return *mode ? mode : "enforce";
+}
+
+bool apparmor_has_profile(void)
+{
+    const char *profile = first_line("/proc/self/attr/apparmor/current");
+    return *profile && !text_equal(profile, "unconfined");
+}

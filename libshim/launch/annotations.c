@@ -1,0 +1,47 @@
+/* Podman 4 copies an image's annotations into the spec, where some would be obeyed as root. */
+#include <string.h>
+
+#include "base/mem.h"
+#include "launch/steps.h"
+
+static const char *const steering_prefixes[] = {
+    "run.oci.",
+    "module.wasm.image/",
+    "org.criu.",
+    "org.systemd.property.",
+};
+
+/* Later versions use these to tell systemd the --stop-signal and the --stop-timeout. */
+static const struct {
+    const char *name;
+    const char *type; /* what comes before the number */
+} stop_properties[] = {
+    {"org.systemd.property.KillSignal", ""},
+    {"org.systemd.property.TimeoutStopUSec", "uint64 "},
+};
+
+static bool steers(const char *annotation)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(steering_prefixes); i++)
+        if (text_after(annotation, steering_prefixes[i]))
+            return true;
+    return false;
+}
+
+void annotations_filter(const struct subject *subject)
+{
+    const struct spec *spec = &subject->spec;
+    const char *kept[ARRAY_SIZE(stop_properties)] = {0};
+    for (size_t i = 0; i < ARRAY_SIZE(stop_properties); i++) {
+        const char *value = spec_annotation(spec, stop_properties[i].name);
+        const char *digits = text_after(value, stop_properties[i].type);
+        uint64_t number;
+        if (digits && text_to_number(digits, strlen(digits), UINT64_MAX, &number) &&
+            !engine_image_may_annotate(&subject->facts, stop_properties[i].name))
+            kept[i] = value;
+    }
+    json_remove_if(spec->annotations, steers);
+    for (size_t i = 0; i < ARRAY_SIZE(stop_properties); i++)
+        if (kept[i])
+            json_set_string(spec->annotations, stop_properties[i].name, kept[i]);
+}
