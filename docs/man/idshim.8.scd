@@ -75,7 +75,8 @@ _/etc/idshim/config.json_
 	The configuration, which is optional. See *idshim.json*(5).
 
 _/var/log/idshim/events.jsonl_
-	An OCSF event for each start, refusal and audit finding.
+	An OCSF event for each start, refusal and audit finding. The journal has them
+	too, under *journalctl -t idshim*.
 
 _/run/openshell/identity.json_
 	In the container: its record, read-only.

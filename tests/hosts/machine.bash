@@ -1,0 +1,63 @@
+# Making the guest's disk, and booting it. It has no network, and is always emulated.
+
+readonly GUEST_PACKAGES=(linux-image-amd64 initramfs-tools systemd-sysv udev dbus libpam-systemd dbus-user-session
+	apparmor selinux-policy-default policycoreutils docker.io docker-cli podman crun runc catatonit
+	busybox-static uidmap passt rootlesskit slirp4netns iproute2 procps nftables iptables login)
+
+# Prints the path of the guest's root filesystem, as a tar.
+guest_tree() {
+	local IFS=,
+	# shellcheck disable=SC2016 # mmdebstrap's shell expands it.
+	"$REPO/scripts/debian-tree" trixie --variant=apt --include="${GUEST_PACKAGES[*]}" \
+		--dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
+		--dpkgopt='path-exclude=/usr/share/man/*' \
+		--essential-hook='mkdir -p "$1/etc/initramfs-tools/conf.d"; echo MODULES=list >"$1/etc/initramfs-tools/conf.d/small"' \
+		--essential-hook='printf "%s\n" virtio_pci virtio_blk ext4 >"$1/etc/initramfs-tools/modules"' \
+		--dpkgopt=force-confold
+}
+
+# Makes the SELinux policy in this folder, which is laid out as /etc/selinux/NAME is, the guest's.
+use_policy() {
+	cp -aT "$1" "$WORK/root/etc/selinux/given" &&
+		sed -i 's/^SELINUXTYPE=.*/SELINUXTYPE=given/' "$WORK/root/etc/selinux/config"
+}
+
+# It would warn that the root has no /proc.
+systemctl_in_root() {
+	SYSTEMD_LOG_LEVEL=err chroot "$WORK/root" systemctl --quiet "$@"
+}
+
+# make_disk [POLICY]: makes $WORK/disk, and puts the kernel and the initrd beside it.
+make_disk() {
+	local root=$WORK/root tree policy
+	tree=$(guest_tree)
+	mkdir "$root"
+	tar -C "$root" --numeric-owner --xattrs --xattrs-include='*' -xf "$tree"
+	tar -C "$REPO/tests/hosts/files" --owner 0 --group 0 --mode go-w -c . | tar -C "$root" --no-overwrite-dir -x
+	[[ ! ${1-} ]] || use_policy "$1"
+	chroot "$root" useradd --create-home --uid 4000 user
+	systemctl_in_root enable test-shell
+	systemctl_in_root mask getty.target {apt-daily,apt-daily-upgrade,e2scrub_all,fstrim}.timer e2scrub_reap
+	policy=$(sed -n 's/^SELINUXTYPE=//p' "$root/etc/selinux/config")
+	chroot "$root" setfiles -F -m -T 0 "/etc/selinux/$policy/contexts/files/file_contexts" /
+	cp "$root"/boot/vmlinuz-* "$WORK/kernel"
+	cp "$root"/boot/initrd.img-* "$WORK/initrd"
+	PATH=$PATH:/usr/sbin mkfs.ext4 -q -d "$root" "$WORK/disk" 4G >/dev/null
+	rm -rf --one-file-system "$root"
+}
+
+# boot NAME KERNEL-ARGUMENTS: starts a guest, whose changes to the disk go with it. Its folder is
+# $WORK/NAME, which holds the pipes to its shell and its console's log.
+boot() {
+	local home=$WORK/$1
+	mkdir "$home"
+	mkfifo "$home"/shell.{in,out}
+	TMPDIR=$WORK timeout "${IDSHIM_TIMEOUT:-1800}" qemu-system-x86_64 -accel tcg -cpu qemu64 -smp 2 -m 2048 \
+		-nodefaults -display none -nic none -kernel "$WORK/kernel" -initrd "$WORK/initrd" \
+		-append "root=/dev/vda rw console=ttyS0 quiet mitigations=off sysctl.kernel.printk_ratelimit=0 $2" \
+		-drive "file=$WORK/disk,format=raw,if=virtio,cache=unsafe,snapshot=on" -device virtio-rng-pci \
+		-virtfs "local,path=$WORK/share,mount_tag=share,security_model=none,readonly=on" \
+		-serial "file:$home/console" -device virtio-serial-pci -device virtserialport,chardev=shell,name=shell \
+		-chardev "pipe,id=shell,path=$home/shell" </dev/null &>"$home/qemu.log" &
+	MACHINES+=($!)
+}
