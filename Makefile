@@ -9,12 +9,12 @@ CC_FOR_BUILD ?= cc
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wwrite-strings -Wundef -Wvla \
 	-Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
-	-Werror=int-conversion -Werror=return-type -Werror=format-security
+	-Werror=int-conversion -Werror=return-type -Werror=format-security -Werror=unused-result
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection
 # A packager's own level wins.
 FORTIFY ?= $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 
-ALL_CPPFLAGS = -D_GNU_SOURCE -DIDSHIM_VERSION='"$(VERSION)"' -Ilibshim -I$(BUILD) $(FORTIFY) $(CPPFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -DIDSHIM_VERSION='"$(VERSION)"' -Ilibshim -Icmd/idshimctl -I$(BUILD) $(FORTIFY) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
 ALL_LDFLAGS = -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections $(LDFLAGS)
 # Sanitizers need a dynamic runtime, so their builds set this to -pie.
@@ -23,7 +23,7 @@ STATIC := -static-pie
 PROGRAMS := $(addprefix $(BUILD)/,idshim idshim-init idshim-hook idshimctl)
 FILTER_SOURCE := libshim/guest/filters.c
 LIBRARY_SOURCES := $(filter-out $(FILTER_SOURCE),$(wildcard libshim/*/*.c))
-SOURCES := $(LIBRARY_SOURCES) $(FILTER_SOURCE) $(wildcard cmd/*/*.c hooks/*.c)
+SOURCES := $(LIBRARY_SOURCES) $(FILTER_SOURCE) $(wildcard cmd/*/*.c cmd/*/*/*.c hooks/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
 .PHONY: all clean
@@ -60,7 +60,7 @@ $(BUILD)/idshim-init: $(call objects,cmd/idshim-init/*.c) $(BUILD)/libshim.a
 $(BUILD)/idshim-hook: $(call objects,hooks/*.c) $(BUILD)/libshim.a
 	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lmount
 
-$(BUILD)/idshimctl: $(call objects,cmd/idshimctl/*.c) $(BUILD)/libshim.a
+$(BUILD)/idshimctl: $(call objects,cmd/idshimctl/*.c cmd/idshimctl/*/*.c) $(BUILD)/libshim.a
 	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lmount -lseccomp
 
 include $(wildcard mk/*.mk)

@@ -11,11 +11,13 @@
 #include "base/layout.h"
 #include "base/path.h"
 #include "base/rootfs.h"
-#include "identity/record.h"
+#include "oci/host_mounts.h"
 #include "oci/state.h"
 #include "policy/verdict.h"
 #include "report/event.h"
 #include "report/refusal.h"
+#include "state/load.h"
+#include "state/record.h"
 
 #define USAGE "idshim-hook [--idshim-config PATH] createRuntime|prestart"
 
@@ -29,27 +31,27 @@ static bool is_mounted(const struct mount_table *table, const char *source, cons
 }
 
 /* A creator can mount our supervisor, but cannot put a record into the engine's bundle. */
-static int verify_rewritten(const struct state *state, struct subject *subject,
+static int verify_rewritten(const struct state *state, struct container *container,
                             struct errors *errors)
 {
-    struct landing landing;
+    struct mount_expectations expectations;
     struct mount_table table;
-    if (record_load(state->bundle, &subject->identity, errors) < 0)
+    if (record_load(state->bundle, &container->identity, errors) < 0)
         return -1;
-    subject->identified = true;
-    if (spec_load(state->bundle, "config.json", &subject->spec, errors) < 0 ||
-        landing_load(&subject->spec, &landing, errors) < 0 ||
-        mount_table_read(state->pid, subject->spec.rootfs, &table, errors) < 0)
+    container->identified = true;
+    if (spec_load(state->bundle, "config.json", &container->spec, errors) < 0 ||
+        expectations_load(&container->spec, &expectations, errors) < 0 ||
+        mount_table_read(state->pid, container->spec.rootfs, &table, errors) < 0)
         return -1;
     AUTO_CLOSE int root = table.root;
-    subject->facts.name = landing.name;
+    container->engine.name = expectations.name;
 
-    if (landing_verify(&landing, &subject->spec, &table, errors) < 0) {
-        if (landing.first_start)
+    if (expectations_verify(&expectations, &container->spec, &table, errors) < 0) {
+        if (expectations.first_start)
             record_remove(state->bundle);
         return -1;
     }
-    const char *program = path_clean(subject->spec.process.command.items[0]);
+    const char *program = path_clean(container->spec.process.command.items[0]);
     if (!is_mounted(&table, host_sibling("idshim-init"), LAYOUT_INIT) ||
         !is_mounted(&table, record_path(state->bundle), LAYOUT_RECORD) ||
         !text_equal(path_parent(program, 1), LAYOUT_BIN))
@@ -59,36 +61,36 @@ static int verify_rewritten(const struct state *state, struct subject *subject,
     return 0;
 }
 
-static int judge(const struct state *state, struct subject *subject, struct errors *errors)
+static int judge(const struct state *state, struct container *container, struct errors *errors)
 {
     struct verdict verdict = {0};
     struct mount_table table;
-    verdict_reach(subject, &verdict, errors);
-    if (subject->identified)
-        verdict_check_unrewritten(subject, &verdict, errors);
-    if (errors->count > 0 || mount_table_read(state->pid, subject->spec.rootfs, &table, errors) < 0)
+    int decided = verdict_decide(container, &verdict, errors);
+    if ((container->identified && verdict_check_unrewritten(container, &verdict, errors) < 0) ||
+        decided < 0 || mount_table_read(state->pid, container->spec.rootfs, &table, errors) < 0)
         return -1;
     AUTO_CLOSE int root = table.root;
-    return landing_verify(&verdict.landing, &subject->spec, &table, errors);
+    return expectations_verify(&verdict.expectations, &container->spec, &table, errors);
 }
 
 /* `of_config` is what is wrong with the configuration, which stops no untouched container. */
-static int gate(const struct state *state, const struct errors *of_config, struct subject *subject,
-                struct errors *errors)
+static int gate(const struct state *state, const struct config *config,
+                const struct errors *of_config, struct container *container, struct errors *errors)
 {
-    int opened =
-        subject_open(subject->config, state->bundle, "config.json", state->id, subject, errors);
-    if (of_config->count > 0 && !subject_is_untouched(subject)) {
-        *errors = *of_config;
+    struct errors of_container = {0};
+    struct container_source source = {state->bundle, "config.json", state->id,
+                                      text_format("/proc/%d/exe", getppid())};
+    int loaded = container_load(config, source, container, &of_container);
+    if (of_config->count > 0 && treatment_is_judged(container->policy.treatment))
+        return errors_append(errors, of_config);
+    if (loaded < 0)
+        return errors_append(errors, &of_container);
+    if (container->policy.treatment == TREATMENT_MANAGED && judge(state, container, errors) < 0)
         return -1;
-    }
-    if (opened < 0)
-        return -1;
-    if (subject->treatment == TREATMENT_MANAGED && judge(state, subject, errors) < 0)
-        return -1;
-    if (subject->treatment == TREATMENT_AUDITED && subject->findings.count == 0)
-        judge(state, subject, &subject->findings);
-    return subject_remember(subject, subject->facts.state_directory, errors);
+    if (container->policy.treatment == TREATMENT_AUDITED && container->findings.count == 0 &&
+        judge(state, container, &container->findings) == 0)
+        container->findings = (struct errors){0};
+    return container_store(container, container->engine.state_directory, errors);
 }
 
 static int run(struct config_choice choice, struct errors *errors)
@@ -97,31 +99,38 @@ static int run(struct config_choice choice, struct errors *errors)
     struct state state;
     if (file_read_stream(STDIN_FILENO, &input) < 0)
         return FAIL(errors, ERROR_USAGE,
-                    "cannot read standard input: %s; let the runtime call the hook",
-                    text_errno(errno));
+                    "cannot read standard input: %m; let the runtime call the hook");
     if (state_parse(input, &state, errors) < 0)
         return -1;
 
     /* The runtime has judged a rewritten container by its own configuration, and logged that. */
     struct config config;
-    struct subject subject = {.config = &config, .facts.id = state.id};
+    struct container container = {.engine.id = state.id};
     bool rewritten = file_may_exist(record_path(state.bundle));
     struct errors of_config = {0};
-    config_load(choice, &config, &of_config);
-    config.caller = text_format("/proc/%d/exe", getppid());
+    if (config_load(choice, &config, &of_config) == 0)
+        of_config = (struct errors){0};
     /* The agent's rights can then be tested exactly, in a user namespace too. */
     (void)setgroups(0, NULL);
-    int result = rewritten ? verify_rewritten(&state, &subject, errors)
-                           : gate(&state, &of_config, &subject, errors);
+    int result = rewritten ? verify_rewritten(&state, &container, errors)
+                           : gate(&state, &config, &of_config, &container, errors);
 
-    bool judged = subject.treatment == TREATMENT_MANAGED || subject.treatment == TREATMENT_AUDITED;
-    if (result < 0 || (!rewritten && judged))
-        event_append(&subject, errors);
+    if (result < 0 || (!rewritten && treatment_is_judged(container.policy.treatment)))
+        event_append(config.audit_log, &container, errors);
     return result;
+}
+
+static int print_origin(const char *path)
+{
+    const char *origin = mount_table_origin(path);
+    return !origin || fputs(origin, stdout) < 0;
 }
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && text_equal(argv[1], HOST_MOUNTS_PRINT_ORIGIN))
+        return print_origin(argv[2]);
+
     struct errors errors = {0};
     struct config_choice choice;
     int result = -1;

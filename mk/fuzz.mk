@@ -20,7 +20,7 @@ fuzz-build:
 
 fuzzers: $(FUZZERS)
 
-$(BUILD)/fuzz_toml: $(call objects,cmd/idshimctl/toml.c)
+$(BUILD)/fuzz_toml: $(call objects,cmd/idshimctl/clients/toml.c)
 
 $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BUILD)/libshim.a
 	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(call wrapped,tests/fuzz/$*.c) -o $@ \

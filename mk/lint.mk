@@ -1,11 +1,11 @@
-# `make lint`, or one of its parts: lint-format, lint-tidy, lint-shell, lint-warnings.
+# `make lint`, or one of its parts: lint-format, lint-tidy, lint-shell, lint-layers, lint-warnings.
 
 LINT_FOLDERS := $(wildcard .ci bats cmd examples hooks libshim packaging scripts tests)
 LINT_C = $(shell find $(LINT_FOLDERS) -name '*.c')
 LINT_HEADERS = $(shell find $(LINT_FOLDERS) -name '*.h')
 LINT_SHELL = $(shell find $(LINT_FOLDERS) -name seeds -prune -o -type f -exec awk \
 	'FILENAME ~ /\.(sh|bash|bats)$$/ || /^#!.*[\/ ](ba)?sh$$/ { print FILENAME } { nextfile }' {} +)
-LINT_PARTS := lint-format lint-shell lint-warnings lint-tidy
+LINT_PARTS := lint-layers lint-format lint-shell lint-warnings lint-tidy
 
 .PHONY: lint $(LINT_PARTS) tidy-files
 
@@ -15,6 +15,9 @@ lint:
 
 lint-format:
 	clang-format --dry-run --Werror $(LINT_C) $(LINT_HEADERS)
+
+lint-layers:
+	scripts/check-layers
 
 lint-shell:
 	shellcheck $(LINT_SHELL)

@@ -1,4 +1,8 @@
-.PHONY: test test-matrix test-hosts test-cross
+.PHONY: test test-matrix test-upgrade test-hosts test-cross
+
+# The release whose containers, configuration and log every later build must take over.
+RELEASE := 7701b32
+RELEASE_TREE = $(BUILD)/release-$(RELEASE)
 
 test:
 	@scripts/need-packages @test
@@ -10,6 +14,18 @@ test-matrix:
 	@$(MAKE) $(SUBMAKE_FLAGS) all
 	@scripts/fetch-engines
 	@IDSHIM_BUILD=$(BUILD) bats/run --matrix
+
+$(RELEASE_TREE)/Makefile:
+	@mkdir -p $(@D)
+	@git archive -o $(@D).tar $(RELEASE) || { echo 'this needs the whole git history: git fetch --unshallow'; exit 1; }
+	@tar -xf $(@D).tar -C $(@D)
+
+test-upgrade: $(RELEASE_TREE)/Makefile
+	@scripts/need-packages @test
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	@$(MAKE) $(SUBMAKE_FLAGS) -C $(RELEASE_TREE) BUILD=build all
+	@IDSHIM_BUILD=$(BUILD) IDSHIM_RELEASE=$(abspath $(RELEASE_TREE))/build \
+		bats/run --setup docker-runc --setup podman-crun bats/upgrade
 
 # SELINUX_POLICY names another policy for the guest, and GUESTS picks among apparmor and selinux.
 test-hosts:

@@ -119,7 +119,7 @@ assert_stopped() {
 	done
 }
 
-@test "an exec without a note runs only in a container from before enforce_since" {
+@test "an exec without a runtime state runs only in a container from before enforce_since" {
 	local bundle=$BATS_TEST_TMPDIR/bundle before
 	root_bundle "$bundle" '.process.args = ["sleep", "600"]'
 	before=$(now)

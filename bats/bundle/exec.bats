@@ -125,12 +125,12 @@ write_process() {
 	assert_refused record-invalid 'restart the container'
 }
 
-@test "a managed container that lost its note never passes for legacy" {
+@test "a managed container that lost its runtime state never passes for legacy" {
 	start_idle_bundle
 	configure "{\"enforce_since\": \"$(date -u +%FT%T.%NZ)\"}"
-	mv "$RUNTIME_ROOT/.idshim-box" "$BUNDLE/note"
+	mv "$RUNTIME_ROOT/.idshim-box" "$BUNDLE/saved"
 	run shim exec box id -u
-	mv "$BUNDLE/note" "$RUNTIME_ROOT/.idshim-box"
+	mv "$BUNDLE/saved" "$RUNTIME_ROOT/.idshim-box"
 	assert_refused record-invalid
 }
 

@@ -28,7 +28,8 @@ teardown() {
 host_state() {
 	find /run /dev/shm /var/log /var/lib/containers /sys/fs/cgroup "$WORK/home" \
 		-path "$UNIFIED" -prune -o -print | sort
-	find /tmp /var/tmp -maxdepth 1 -user idshim-test
+	# Other set-ups share these two, and crun makes a file there for a moment.
+	find /tmp /var/tmp -ignore_readdir_race -maxdepth 1 ! -name 'crun.*' -user idshim-test
 	cat /proc/self/mountinfo
 }
 

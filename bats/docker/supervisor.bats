@@ -12,15 +12,15 @@ setup_file() {
 		--prepare "$(dropbear_recipe)"
 }
 
-# Starts `box`, whose direct child reports its standing and then waits for SIGTERM.
+# Starts `box`, whose direct child reports its credentials and then waits for SIGTERM.
 start_box() {
 	configure_supervisor
 	shim_run -d --name box --network host -v "$SSH_KEYS:/run/openshell/ssh:ro" sshd \
-		sh -c "{ $STANDING; } >/sandbox/direct; trap 'exit 42' TERM; echo up; sleep 600 & wait"
+		sh -c "{ $PROCESS_REPORT; } >/sandbox/direct; trap 'exit 42' TERM; echo up; sleep 600 & wait"
 	wait_for logged box up
 }
 
-@test "a direct child, an SSH session and an exec have the same standing" {
+@test "a direct child, an SSH session and an exec have the same credentials" {
 	local direct line
 	start_box
 	run engine exec box cat /sandbox/direct
@@ -32,9 +32,9 @@ start_box() {
 	done
 	assert_equal "$(awk '/^Groups:/ { print NF }' <<<"$direct")" 1
 
-	run ssh_to app "$STANDING"
+	run ssh_to app "$PROCESS_REPORT"
 	assert_output "$direct"
-	run engine exec box sh -c "$STANDING"
+	run engine exec box sh -c "$PROCESS_REPORT"
 	assert_output "$direct"
 
 	# shellcheck disable=SC2016 # The session's shell expands these.

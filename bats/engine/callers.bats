@@ -10,8 +10,8 @@ setup_file() {
 	make_image rooted
 }
 
-# Prints the path of the note that idshim made when it started a container.
-note_of() {
+# Prints the path of the runtime state that idshim made when it started a container.
+runtime_state_of() {
 	find /run -xdev -name ".idshim-$(engine container inspect --format '{{.Id}}' "$1")"
 }
 
@@ -36,12 +36,12 @@ note_of() {
 		'create exec create exec'
 }
 
-@test "an exec without a note runs only in a legacy container, and a record outweighs enforce_since" {
+@test "an exec without a runtime state runs only in a legacy container, and a record outweighs enforce_since" {
 	shim_create --name old rooted sleep 600
 	shim_run -d --name managed app sleep 600
 	configure "{\"enforce_since\": \"$(now)\"}"
 	engine start old
-	rm "$(note_of old)" "$(note_of managed)"
+	rm "$(runtime_state_of old)" "$(runtime_state_of managed)"
 
 	run engine exec old id -u
 	assert_output 0

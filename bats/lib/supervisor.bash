@@ -5,7 +5,7 @@ SSH_KEYS=$WORK/supervisor/keys
 
 # A script that prints all that a direct child and a session must have in common.
 # shellcheck disable=SC2034 # The tests use it.
-readonly STANDING='
+readonly PROCESS_REPORT='
 	grep -E "^(Uid|Gid|Groups|Cap[A-Za-z]*|NoNewPrivs|Seccomp):" /proc/self/status
 	env | grep -E "^(HOME|USER|LOGNAME|IDSHIM_[A-Z_]*|OPENSHELL_[A-Z_]*)=" | sort
 	unshare -U true 2>&1'

@@ -60,7 +60,7 @@ static int cannot_run(const char *name, const char *reason, int status)
     return status;
 }
 
-static int execute(const struct invocation *invocation, const struct orders *orders)
+static int execute(const struct invocation *invocation, const struct init_config *init_config)
 {
     const char *name = invocation->program ? invocation->program : invocation->command[0];
     const char *file = program_find(name);
@@ -69,7 +69,7 @@ static int execute(const struct invocation *invocation, const struct orders *ord
                           errno == ENOENT || errno == ENOTDIR ? EXIT_NO_COMMAND : EXIT_CANNOT_RUN);
 
     struct errors errors = {0};
-    if (drop_lent_calls(orders, &errors) < 0)
+    if (drop_lent_calls(init_config, &errors) < 0)
         return refuse(&errors);
     (invocation->execvp ? execvp : execv)(file, invocation->command);
     return cannot_run(name,
@@ -100,8 +100,9 @@ int main(int argc, char **argv)
 
     struct errors errors = {0};
     struct invocation invocation = {0};
-    struct orders orders;
-    if (parse(argv + (argc > 0), &invocation, &errors) < 0 || orders_load(&orders, &errors) < 0)
+    struct init_config init_config;
+    if (parse(argv + (argc > 0), &invocation, &errors) < 0 ||
+        init_config_load(&init_config, &errors) < 0)
         return refuse(&errors);
     if (invocation.notice)
         dprintf(STDERR_FILENO, "%s\n", invocation.notice);
@@ -114,7 +115,7 @@ int main(int argc, char **argv)
         if (agent > 0)
             _exit(supervise_wait(agent));
     }
-    if (agent_become(&orders, &invocation.request, &errors) < 0)
+    if (agent_become(&init_config, &invocation.request, &errors) < 0)
         return refuse(&errors);
-    return execute(&invocation, &orders);
+    return execute(&invocation, &init_config);
 }

@@ -4,26 +4,26 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "identity/record.h"
 #include "launch/exec.h"
 #include "oci/state.h"
-#include "policy/subject.h"
 #include "report/event.h"
+#include "state/load.h"
+#include "state/record.h"
 #include "verbs.h"
 
-/* A container that the runtime started before idshim took its place has no note. */
+/* A container that the runtime started before idshim took its place has no runtime state. */
 static bool provably_legacy(const struct invocation *invocation, const struct config *config)
 {
     const char *id = invocation->command.id;
-    struct errors ignored = {0};
     struct state state;
-    struct subject subject;
+    struct container container;
     if (!state_find(invocation->root, id, &state) || file_may_exist(record_path(state.bundle)) ||
-        subject_open(config, state.bundle, "config.json", id, &subject, &ignored) < 0)
+        container_load(config, (struct container_source){state.bundle, "config.json", id, NULL},
+                       &container, NULL) < 0)
         return false;
     /* Where no engine dates the container, the runtime does. */
-    return subject.treatment == TREATMENT_LEGACY ||
-           (subject.facts.created == 0 && state.created < config->enforce_since);
+    return container.policy.treatment == TREATMENT_LEGACY ||
+           (container.engine.created == 0 && state.created < config->enforce_since);
 }
 
 /* In memory, so that no file is left behind. The runtime keeps the descriptor from the agent. */
@@ -40,36 +40,28 @@ static int pass_process(struct command *command, struct bytes process, struct er
                  : fcntl(memory, F_DUPFD, STDERR_FILENO + 1 + (int)count);
     if (fd < 0)
         return FAIL(errors, ERROR_SYSTEM,
-                    "cannot pass the process to the runtime: %s; free some memory, and try again",
-                    text_errno(errno));
+                    "cannot pass the process to the runtime: %m; free some memory, and try again");
     flags_set(&command->flags, "process", text_format("/proc/self/fd/%d", fd));
     return 0;
 }
 
-static int enter(struct invocation *invocation, const struct note *note, struct errors *errors)
+static int enter(struct invocation *invocation, const struct runtime_state *runtime_state,
+                 struct errors *errors)
 {
     struct command *command = &invocation->command;
-    if (!note->managed)
-        return hand_off(note->runtime, &command->given, errors);
+    if (!runtime_state->managed)
+        return hand_off(runtime_state->runtime, &command->given, errors);
     if (command->unknown)
         return refuse_unknown(command->unknown, errors);
 
     struct state state = {0};
     struct bytes process;
     state_find(invocation->root, command->id, &state);
-    if (exec_rewrite(command, note, state.pid, &process, errors) < 0 ||
+    if (exec_rewrite(command, runtime_state, state.pid, &process, errors) < 0 ||
         pass_process(command, process, errors) < 0)
         return -1;
     struct strings arguments = command_spell(command);
-    return hand_off(note->runtime, &arguments, errors);
-}
-
-/* Only rare cases look at the configuration, and they take what can be read of it. */
-static struct config lenient_config(const struct invocation *invocation)
-{
-    struct config config;
-    config_load(invocation->choice, &config, &(struct errors){0});
-    return config;
+    return hand_off(runtime_state->runtime, &arguments, errors);
 }
 
 static int enter_legacy(const struct command *command, const struct config *config,
@@ -99,19 +91,20 @@ static int report_absence(struct command *command, const struct config *config,
 int verb_exec(struct invocation *invocation, struct errors *errors)
 {
     struct command *command = &invocation->command;
-    const char *path = note_path(invocation->root, command->id);
+    const char *path = runtime_state_path(invocation->root, command->id);
     if (!file_may_exist(path)) {
-        struct config config = lenient_config(invocation);
+        struct config config = config_load_lenient(invocation->choice);
         if (!state_exists(invocation->root, command->id))
             return report_absence(command, &config, errors);
         if (provably_legacy(invocation, &config))
             return enter_legacy(command, &config, errors);
     }
 
-    struct note note;
-    if (note_load(path, &note, errors) == 0)
-        enter(invocation, &note, errors);
-    struct config config = lenient_config(invocation);
-    event_append(&(struct subject){.config = &config, .facts.id = command->id}, errors);
-    return -1;
+    struct runtime_state runtime_state;
+    int result = runtime_state_load(path, &runtime_state, errors);
+    if (result == 0)
+        result = enter(invocation, &runtime_state, errors);
+    event_append(config_load_lenient(invocation->choice).audit_log,
+                 &(struct container){.engine.id = command->id}, errors);
+    return result;
 }

@@ -1,6 +1,5 @@
 /* idshim: takes runc's command line, checks and rewrites the bundle, and becomes runc or crun. */
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,29 +11,13 @@
 /* What runc and crun exit with when an exec cannot start. */
 enum { EXIT_EXEC_FAILED = 255 };
 
-void tell(const struct command *command, const char *text)
-{
-    const char *log = flags_value(&command->global, "log");
-    dprintf(STDERR_FILENO, "%s\n", text);
-    if (!text_equal(log, "/dev/stderr"))
-        refusal_log(log, flags_value(&command->global, "log-format"), text);
-}
-
-int refuse_unknown(const char *word, struct errors *errors)
-{
-    return FAIL(errors, ERROR_USAGE,
-                "idshim cannot enforce %s on a container that it manages; leave it out, or create "
-                "the container under the plain runtime",
-                text_safe(word));
-}
-
 static int dispatch(struct invocation *invocation, struct errors *errors)
 {
     const struct command *command = &invocation->command;
     const char *root = flags_value(&command->global, "root");
     if (root && *root && !(invocation->root = path_absolute(root)))
-        return FAIL(errors, ERROR_USAGE, "cannot use --root %s: %s; give an absolute path",
-                    text_safe(root), text_errno(errno));
+        return FAIL(errors, ERROR_USAGE, "cannot use --root %s: %m; give an absolute path",
+                    text_safe(root));
 
     if (!command->id)
         return verb_pass(invocation, errors);
@@ -43,18 +26,18 @@ static int dispatch(struct invocation *invocation, struct errors *errors)
 }
 
 /* As a poststop hook. The state is not needed, but crun complains if nobody reads it. */
-static int forget(const char *note)
+static int cleanup(const char *runtime_state)
 {
     struct bytes state;
     file_read_stream(STDIN_FILENO, &state);
-    note_remove(note);
+    runtime_state_remove(runtime_state);
     return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 3 && text_equal(argv[1], LAUNCH_FORGET))
-        return forget(argv[2]);
+    if (argc == 3 && text_equal(argv[1], LAUNCH_CLEANUP))
+        return cleanup(argv[2]);
 
     struct errors errors = {0};
     struct invocation invocation = {0};
@@ -64,7 +47,7 @@ int main(int argc, char **argv)
     if (status == 0)
         status = dispatch(&invocation, &errors);
     if (errors.count > 0)
-        tell(&invocation.command, refusal_text(&errors));
+        report_error(&invocation.command, refusal_text(&errors));
     if (errors.as_runtime && invocation.command.verb == VERB_EXEC)
         return EXIT_EXEC_FAILED;
     return status < 0 ? EXIT_FAILURE : status;

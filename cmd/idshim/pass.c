@@ -3,18 +3,18 @@
 #include <unistd.h>
 
 #include "base/spawn.h"
-#include "launch/note.h"
 #include "oci/state.h"
+#include "state/runtime_state.h"
 #include "verbs.h"
 
 /* Returns the ID. Which operand it is depends on flags that we need not know, so each is tried. */
-static const char *find_note(const struct invocation *invocation, struct note *note)
+static const char *find_runtime_state(const struct invocation *invocation,
+                                      struct runtime_state *runtime_state)
 {
     const struct strings *operands = &invocation->command.operands;
     for (size_t i = 0; i < operands->count; i++) {
-        const char *path = note_path(invocation->root, operands->items[i]);
-        struct errors ignored = {0};
-        if (path && note_load(path, note, &ignored) == 0)
+        const char *path = runtime_state_path(invocation->root, operands->items[i]);
+        if (path && runtime_state_load(path, runtime_state, NULL) == 0)
             return operands->items[i];
     }
     return NULL;
@@ -22,30 +22,28 @@ static const char *find_note(const struct invocation *invocation, struct note *n
 
 static const char *configured_runtime(const struct invocation *invocation, struct errors *errors)
 {
-    struct config config;
-    struct errors ignored = {0};
-    config_load(invocation->choice, &config, &ignored);
-    const char *runtime = config_runtime(&config, &ignored);
+    struct config config = config_load_lenient(invocation->choice);
+    const char *runtime = config_runtime(&config, NULL);
     config.runtime = NULL;
     return runtime ? runtime : config_runtime(&config, errors);
 }
 
 struct named {
-    bool managed; /* or its note is damaged */
+    bool managed; /* or its runtime state is damaged */
     bool untouched;
 };
 
 /* Which kinds of container the operands name. */
-static struct named survey_operands(const struct invocation *invocation)
+static struct named classify_operands(const struct invocation *invocation)
 {
     const struct strings *operands = &invocation->command.operands;
     struct named named = {0};
     for (size_t i = 0; i < operands->count; i++) {
-        const char *path = note_path(invocation->root, operands->items[i]);
-        struct note note;
+        const char *path = runtime_state_path(invocation->root, operands->items[i]);
+        struct runtime_state runtime_state;
         if (!path || !file_may_exist(path))
             continue;
-        if (note_load(path, &note, &(struct errors){0}) < 0 || note.managed)
+        if (runtime_state_load(path, &runtime_state, NULL) < 0 || runtime_state.managed)
             named.managed = true;
         else
             named.untouched = true;
@@ -59,7 +57,7 @@ static int pass_unknown(const struct invocation *invocation, const char *runtime
 {
     const struct command *command = &invocation->command;
     const struct strings *operands = &command->operands;
-    struct named named = survey_operands(invocation);
+    struct named named = classify_operands(invocation);
     bool asks_help = operands->count == 1 && (text_equal(operands->items[0], "-h") ||
                                               text_equal(operands->items[0], "--help"));
     if (asks_help || (named.untouched && !named.managed))
@@ -76,14 +74,14 @@ static int pass_unknown(const struct invocation *invocation, const char *runtime
 int verb_pass(struct invocation *invocation, struct errors *errors)
 {
     const struct command *command = &invocation->command;
-    if (command->verb == VERB_CHECKPOINT && survey_operands(invocation).managed)
+    if (command->verb == VERB_CHECKPOINT && classify_operands(invocation).managed)
         return FAIL(errors, ERROR_USAGE,
                     "a managed container cannot be restored, so its checkpoint is refused, and it "
                     "keeps running; stop and start it instead, which keeps its files");
 
-    struct note note;
-    const char *id = find_note(invocation, &note);
-    const char *runtime = id ? note.runtime : configured_runtime(invocation, errors);
+    struct runtime_state runtime_state;
+    const char *id = find_runtime_state(invocation, &runtime_state);
+    const char *runtime = id ? runtime_state.runtime : configured_runtime(invocation, errors);
     /* Engines read the last line of this form, which is the runtime's. */
     if (!command->verb_name && flags_enabled(&command->global, "version"))
         dprintf(STDOUT_FILENO, "idshim version %s\n", IDSHIM_VERSION);
@@ -100,9 +98,9 @@ int verb_pass(struct invocation *invocation, struct errors *errors)
     if (command->verb != VERB_DELETE || !id)
         return hand_off(runtime, &command->given, errors);
 
-    /* A running container refuses `delete`, and must then keep its note. */
+    /* A running container refuses `delete`, and must then keep its runtime state. */
     int status = hand_off_and_wait(runtime, &command->given, errors);
     if (!state_exists(invocation->root, id))
-        note_remove(note_path(invocation->root, id));
+        runtime_state_remove(runtime_state_path(invocation->root, id));
     return status;
 }

@@ -1,4 +1,4 @@
-/* who is calling -> identity -> verdict -> new spec -> execve */
+/* engine -> policy -> identity -> verdict -> new spec -> delegate */
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,43 +8,43 @@
 #include "base/path.h"
 #include "launch/launch.h"
 #include "oci/state.h"
+#include "report/dry_run_report.h"
 #include "report/event.h"
-#include "report/probe.h"
+#include "state/load.h"
 #include "verbs.h"
 
 struct start {
     struct invocation *invocation;
     struct config config;
-    struct subject subject;
+    struct container container;
     struct verdict verdict;
     const char *runtime;
     const char *spec_path;
-    const char *note_path;
+    const char *runtime_state_path;
     struct strings arguments; /* for the runtime */
 };
 
-static int open_subject(struct start *start, struct errors *errors)
+static int load_container(struct start *start, struct errors *errors)
 {
     const struct command *command = &start->invocation->command;
     const char *given = flags_value(&command->flags, "bundle");
     const char *file = flags_value(&command->flags, "config");
     const char *bundle = path_absolute(given && *given ? given : ".");
     if (!bundle)
-        return FAIL(errors, ERROR_BUNDLE_INVALID, "cannot find the bundle: %s; check --bundle",
-                    text_errno(errno));
+        return FAIL(errors, ERROR_BUNDLE_INVALID, "cannot find the bundle: %m; check --bundle");
     /* crun reads --config before it enters the bundle. */
     start->spec_path = file ? path_absolute(file) : path_join(bundle, "config.json");
     if (!start->spec_path)
-        return FAIL(errors, ERROR_BUNDLE_INVALID, "cannot find the spec: %s; check --config",
-                    text_errno(errno));
-    int result = subject_open(&start->config, bundle, start->spec_path, command->id,
-                              &start->subject, errors);
-    start->subject.facts.no_cgroups =
+        return FAIL(errors, ERROR_BUNDLE_INVALID, "cannot find the spec: %m; check --config");
+    struct container_source source = {bundle, start->spec_path, command->id, start->runtime};
+    int result = container_load(&start->config, source, &start->container, errors);
+    start->container.engine.no_cgroups =
         text_equal(flags_value(&command->global, "cgroup-manager"), "disabled");
     return result;
 }
 
-/* A note outlives its container after a crash. While the container lives, it must not change. */
+/* A runtime state outlives its container after a crash. While the container lives, it must not
+ * change. */
 static int claim_id(struct start *start, struct errors *errors)
 {
     const char *root = start->invocation->root;
@@ -53,18 +53,19 @@ static int claim_id(struct start *start, struct errors *errors)
         return FAIL(errors, ERROR_USAGE,
                     "a container with the ID %s already exists; delete it, or choose another ID",
                     id);
-    start->note_path = note_path(root, id);
-    note_remove(start->note_path);
+    start->runtime_state_path = runtime_state_path(root, id);
+    runtime_state_remove(start->runtime_state_path);
     return 0;
 }
 
 static int leave_untouched(struct start *start, struct errors *errors)
 {
-    const struct subject *subject = &start->subject;
+    const struct container *container = &start->container;
     start->arguments = start->invocation->command.given;
-    if (subject_remember(subject, subject->facts.state_directory, errors) < 0)
+    if (container_store(container, container->engine.state_directory, errors) < 0)
         return -1;
-    return note_store(start->note_path, &(struct note){.runtime = start->runtime}, errors);
+    return runtime_state_store(start->runtime_state_path,
+                               &(struct runtime_state){.runtime = start->runtime}, errors);
 }
 
 /* The runtime changes directory to the bundle, which is no longer the one that was named. */
@@ -94,22 +95,23 @@ static bool deletes_itself(const struct command *command)
  */
 static bool stays_to_clean_up(const struct start *start)
 {
-    return (!start->subject.facts.deletes || deletes_itself(&start->invocation->command)) &&
+    return (!start->container.engine.deletes || deletes_itself(&start->invocation->command)) &&
            !getenv("NOTIFY_SOCKET");
 }
 
 static struct launch plan_launch(struct start *start)
 {
     const struct command *command = &start->invocation->command;
-    const char *directory = start->subject.facts.state_directory;
+    const char *directory = start->container.engine.state_directory;
     return (struct launch){
-        .subject = &start->subject,
+        .container = &start->container,
         .verdict = &start->verdict,
         /* One ID can be in use under several roots, so our PID is in the name too. */
         .state_directory =
             directory ? directory
                       : text_format("%s/%s.%d", host_run_directory(), command->id, getpid()),
-        .forget = deletes_itself(command) && !stays_to_clean_up(start) ? start->note_path : NULL,
+        .cleanup =
+            deletes_itself(command) && !stays_to_clean_up(start) ? start->runtime_state_path : NULL,
     };
 }
 
@@ -120,40 +122,39 @@ static int manage(struct start *start, struct errors *errors)
         return refuse_unknown(command->verb == VERB_RESTORE ? "restore" : command->unknown, errors);
 
     struct launch launch = plan_launch(start);
-    if (verdict_reach(&start->subject, &start->verdict, errors) < 0 ||
+    if (verdict_decide(&start->container, &start->verdict, errors) < 0 ||
         launch_rewrite(&launch, errors) < 0)
         return -1;
 
-    /* The note comes first: it is what leads `delete` to whatever a crash leaves of the rest. */
-    struct note note = launch_note(&launch);
-    note.runtime = start->runtime;
-    note.spec = start->spec_path;
-    if (note_store(start->note_path, &note, errors) < 0 || launch_commit(&launch, errors) < 0) {
-        note_remove(start->note_path);
+    /* The runtime state comes first: it is what leads `delete` to whatever a crash leaves of the
+     * rest. */
+    struct runtime_state runtime_state = launch_runtime_state(&launch);
+    runtime_state.runtime = start->runtime;
+    runtime_state.spec = start->spec_path;
+    if (runtime_state_store(start->runtime_state_path, &runtime_state, errors) < 0 ||
+        launch_commit(&launch, errors) < 0) {
+        runtime_state_remove(start->runtime_state_path);
         return -1;
     }
-    point_at_bundle(command, start->subject.spec.bundle, launch.state_directory);
+    point_at_bundle(command, start->container.spec.bundle, launch.state_directory);
     flags_set(&command->global, "root", start->invocation->root);
     start->arguments = command_spell(command);
     return 0;
 }
 
-/* Collects the violations without acting on them. What the plain runtime fails for too is none. */
-static void audit(struct subject *subject)
+/* Finds the violations without acting on them. */
+static void collect_findings(struct container *container)
 {
-    if (subject->findings.count == 0)
-        launch_foresee(subject, &subject->findings);
-    if (subject->findings.as_runtime)
-        subject->findings = (struct errors){0};
+    if (container->findings.count == 0 && launch_dry_run(container, &container->findings) == 0)
+        container->findings = (struct errors){0};
 }
 
-static int answer_probe(struct start *start, struct probe probe)
+static int answer_dry_run(struct start *start, struct dry_run_request request)
 {
-    struct subject *subject = &start->subject;
-    if (subject->findings.count == 0)
-        launch_foresee(subject, &subject->findings);
-    tell(&start->invocation->command,
-         probe_encode(probe_report(subject, &subject->findings), probe));
+    struct container *container = &start->container;
+    collect_findings(container);
+    report_error(&start->invocation->command,
+                 dry_run_encode(dry_run_report(container, &container->findings), request));
     return -1;
 }
 
@@ -161,27 +162,28 @@ static int prepare(struct start *start, struct errors *errors)
 {
     if (claim_id(start, errors) < 0)
         return -1;
-    if (start->subject.treatment == TREATMENT_MANAGED)
+    if (start->container.policy.treatment == TREATMENT_MANAGED)
         return manage(start, errors);
-    if (start->subject.treatment == TREATMENT_AUDITED)
-        audit(&start->subject);
+    if (start->container.policy.treatment == TREATMENT_AUDITED)
+        collect_findings(&start->container);
+    /* What the plain runtime fails for too is no finding. */
+    if (start->container.findings.as_runtime)
+        start->container.findings = (struct errors){0};
     return leave_untouched(start, errors);
 }
 
 /* A container that is untouched whatever the configuration says must not stay down over a typo. */
 static int open_start(struct start *start, struct errors *errors)
 {
-    struct errors of_config = {0}, of_subject = {0};
-    config_load(start->invocation->choice, &start->config, &of_config);
-    bool opened = open_subject(start, &of_subject) == 0;
-    if (of_config.count > 0 && !subject_is_untouched(&start->subject)) {
-        *errors = of_config;
-        return -1;
-    }
-    if (!(start->runtime = config_runtime(&start->config, errors)))
-        return -1;
-    *errors = of_subject;
-    return opened ? 0 : -1;
+    struct errors of_config = {0}, of_runtime = {0}, of_container = {0};
+    bool configured = config_load(start->invocation->choice, &start->config, &of_config) == 0;
+    start->runtime = config_runtime(&start->config, &of_runtime);
+    bool loaded = load_container(start, &of_container) == 0;
+    if (!configured && treatment_is_judged(start->container.policy.treatment))
+        return errors_append(errors, &of_config);
+    if (!start->runtime)
+        return errors_append(errors, &of_runtime);
+    return loaded ? 0 : errors_append(errors, &of_container);
 }
 
 static int run_runtime(const struct start *start, struct errors *errors)
@@ -192,19 +194,19 @@ static int run_runtime(const struct start *start, struct errors *errors)
     int status = hand_off_and_wait(start->runtime, &start->arguments, errors);
     if ((status != 0 || deletes_itself(&invocation->command)) &&
         !state_exists(invocation->root, invocation->command.id))
-        note_remove(start->note_path);
+        runtime_state_remove(start->runtime_state_path);
     return status;
 }
 
 int verb_start(struct invocation *invocation, struct errors *errors)
 {
     struct start start = {.invocation = invocation};
-    start.subject = (struct subject){.config = &start.config, .facts.id = invocation->command.id};
-    struct probe probe;
+    start.container = (struct container){.engine.id = invocation->command.id};
+    struct dry_run_request request;
     bool opened = open_start(&start, errors) == 0;
-    if (opened && probe_take(&start.subject, &probe))
-        return answer_probe(&start, probe);
+    if (opened && dry_run_detect(&start.container, &request))
+        return answer_dry_run(&start, request);
     bool ready = opened && prepare(&start, errors) == 0;
-    event_append(&start.subject, errors);
+    event_append(start.config.audit_log, &start.container, errors);
     return ready ? run_runtime(&start, errors) : -1;
 }

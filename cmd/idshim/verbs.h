@@ -11,19 +11,21 @@ struct invocation {
 };
 
 /* create, run and restore. Where no engine will clean up, it returns the runtime's exit status. */
-int verb_start(struct invocation *invocation, struct errors *errors);
-int verb_exec(struct invocation *invocation, struct errors *errors);
+MUST_CHECK int verb_start(struct invocation *invocation, struct errors *errors);
+MUST_CHECK int verb_exec(struct invocation *invocation, struct errors *errors);
 /* All the rest. For `delete`, it returns the runtime's exit status. */
-int verb_pass(struct invocation *invocation, struct errors *errors);
+MUST_CHECK int verb_pass(struct invocation *invocation, struct errors *errors);
 
 /* Becomes `runtime`. */
-int hand_off(const char *runtime, const struct strings *arguments, struct errors *errors);
+MUST_CHECK int hand_off(const char *runtime, const struct strings *arguments,
+                        struct errors *errors);
 
 /* Runs `runtime` as a child that gets our signals, and returns its exit status. */
-int hand_off_and_wait(const char *runtime, const struct strings *arguments, struct errors *errors);
+MUST_CHECK int hand_off_and_wait(const char *runtime, const struct strings *arguments,
+                                 struct errors *errors);
 
 /* Gives a person at the terminal, and the engine's log, the same text. */
-void tell(const struct command *command, const char *text);
+void report_error(const struct command *command, const char *text);
 
 /* For a managed container, refuses a flag or a verb whose effect idshim cannot know. */
-int refuse_unknown(const char *word, struct errors *errors);
+MUST_CHECK int refuse_unknown(const char *word, struct errors *errors);

@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "commands.h"
-#include "dossier.h"
+#include "clients/stored_state.h"
+#include "common/commands.h"
 #include "help.h"
 
 struct command {
     const char *name;
-    enum status (*run)(const struct options *options);
+    enum exit_status (*run)(const struct options *options);
     const char *help;
     const char *own_options; /* as letters of known_options */
     const char *operand;     /* what its one operand is, or NULL for none */
@@ -51,29 +51,29 @@ struct call {
     bool version;
 };
 
-static const char *take_operand(const char *word, struct call *call)
+static int take_operand(const char *word, struct call *call, struct errors *errors)
 {
     if (call->command) {
         strings_add(&call->options.operands, word);
-        return *word ? NULL : "an argument is empty";
+        return *word ? 0 : FAIL(errors, ERROR_USAGE, "an argument is empty");
     }
     for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
         if (text_equal(word, commands[i].name))
             call->command = &commands[i];
-    return call->command ? NULL : text_format("there is no command %s", text_safe(word));
+    return call->command ? 0 : FAIL(errors, ERROR_USAGE, "there is no command %s", text_safe(word));
 }
 
-static const char *take_option(int letter, const char *word, struct call *call)
+static int take_option(int letter, const char *word, struct call *call, struct errors *errors)
 {
     const char *own = call->command ? call->command->own_options : "";
     if (letter == ':')
-        return text_format("%s needs a value", text_safe(word));
+        return FAIL(errors, ERROR_USAGE, "%s needs a value", text_safe(word));
     if (text_after(word, "--idshim-config"))
-        return "--idshim-config must be the first argument";
+        return FAIL(errors, ERROR_USAGE, "--idshim-config must be the first argument");
     if (!strchr(COMMON_OPTIONS, letter) && !strchr(own, letter))
-        return text_format("there is no option %s here", text_safe(word));
-    if (letter == 'e' && !text_equal(optarg, "docker") && !text_equal(optarg, "podman"))
-        return "--engine must be docker or podman";
+        return FAIL(errors, ERROR_USAGE, "there is no option %s here", text_safe(word));
+    if (letter == 'e' && !client_type_named(optarg))
+        return FAIL(errors, ERROR_USAGE, "--engine must be docker or podman");
 
     struct options *options = &call->options;
     options->engine = letter == 'e' ? optarg : options->engine;
@@ -84,75 +84,75 @@ static const char *take_option(int letter, const char *word, struct call *call)
     options->undo |= letter == 'u';
     call->help |= letter == 'h';
     call->version |= letter == 'v';
-    return NULL;
+    return 0;
 }
 
-/* Returns what is wrong with the command line, or NULL. */
-static const char *parse(int argc, char **argv, struct call *call)
+static int count_operands(const struct call *call, struct errors *errors)
 {
-    const char *problem = NULL;
-    while (!problem) {
+    const struct command *command = call->command;
+    if (!command)
+        return FAIL(errors, ERROR_USAGE, "a command is missing");
+    if (command->variadic || call->options.operands.count == (command->operand ? 1 : 0))
+        return 0;
+    if (!command->operand)
+        return FAIL(errors, ERROR_USAGE, "%s takes no argument", command->name);
+    return FAIL(errors, ERROR_USAGE, "%s takes one argument: %s", command->name, command->operand);
+}
+
+static int parse(int argc, char **argv, struct call *call, struct errors *errors)
+{
+    for (;;) {
         const char *word = argv[optind];
         int letter = getopt_long(argc, argv, "-:h", known_options, NULL);
         if (letter < 0)
             break;
-        problem = letter == OPERAND ? take_operand(word, call) : take_option(letter, word, call);
+        if ((letter == OPERAND ? take_operand(word, call, errors)
+                               : take_option(letter, word, call, errors)) < 0)
+            return -1;
     }
-    for (; !problem && optind < argc; optind++) {
+    for (; optind < argc; optind++) {
         if (call->command && call->command->variadic)
             strings_add(&call->options.run_flags, argv[optind]);
-        else
-            problem = take_operand(argv[optind], call);
+        else if (take_operand(argv[optind], call, errors) < 0)
+            return -1;
     }
-    return problem;
+    return call->help || call->version ? 0 : count_operands(call, errors);
 }
 
-static const char *count_operands(const struct call *call)
-{
-    const struct command *command = call->command;
-    if (!command)
-        return "a command is missing";
-    if (command->variadic || call->options.operands.count == (command->operand ? 1 : 0))
-        return NULL;
-    return command->operand
-               ? text_format("%s takes one argument: %s", command->name, command->operand)
-               : text_format("%s takes no argument", command->name);
-}
-
-static enum status run(int argc, char **argv)
+static enum exit_status run(int argc, char **argv)
 {
     struct call call = {0};
     struct errors errors = {0};
     if (config_choose(&argc, &argv, &call.options.choice, &errors) < 0)
-        return complain_of(&errors);
+        return print_errors(&errors);
 
-    const char *problem = parse(argc, argv, &call);
+    int result = parse(argc, argv, &call, &errors);
     const struct command *command = call.command;
-    if (!problem && (call.help || call.version)) {
+    if (result < 0)
+        return print_error(EXIT_ERROR, "%s; see idshimctl %s--help", errors_last(&errors),
+                           command ? text_format("%s ", command->name) : "");
+    if (call.help || call.version || !command) {
         const char *help = command ? command->help : help_main;
         printf("%s", call.help ? help : "idshimctl version " IDSHIM_VERSION "\n");
-        return STATUS_FINE;
+        return EXIT_OK;
     }
-    if (problem || (problem = count_operands(&call)))
-        return complain(STATUS_ERROR, "%s; see idshimctl %s--help", problem,
-                        command ? text_format("%s ", command->name) : "");
     return command->run(&call.options);
 }
 
-static enum status print_dossier(const char *directory)
+static enum exit_status print_stored_state(const char *directory)
 {
-    struct json *json = dossier_describe(directory);
+    struct json *json = stored_state_describe(directory);
     if (json)
         output_json(json);
-    return json ? STATUS_FINE : STATUS_ERROR;
+    return json ? EXIT_OK : EXIT_ERROR;
 }
 
 int main(int argc, char **argv)
 {
-    mem_failure_status = STATUS_ERROR;
-    bool internal = argc == 3 && text_equal(argv[1], DOSSIER_PRINT);
-    enum status status = internal ? print_dossier(argv[2]) : run(argc, argv);
+    mem_failure_status = EXIT_ERROR;
+    bool internal = argc == 3 && text_equal(argv[1], STORED_STATE_PRINT);
+    enum exit_status status = internal ? print_stored_state(argv[2]) : run(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
-        status = complain(STATUS_ERROR, "cannot write the output: %s", text_errno(errno));
+        status = print_error(EXIT_ERROR, "cannot write the output: %s", text_errno(errno));
     return (int)status;
 }

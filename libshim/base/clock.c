@@ -25,23 +25,16 @@ static bool take(const char **text, const char *separators, size_t digits, int m
     return true;
 }
 
-/* Counted here because timegm opens the host's time zone file, at every container start. */
-static bool take_date(const char **text, int64_t *days)
+static bool take_date(const char **text, time_t *midnight)
 {
     int year, month, day;
     if (!take(text, NULL, 4, 2261, &year) || !take(text, "-", 2, 12, &month) ||
-        !take(text, "-", 2, 31, &day) || year < 1970 || month < 1 || day < 1)
+        !take(text, "-", 2, 31, &day) || year < 1970)
         return false;
-
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    const int lengths[] = {31, 28 + leap, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    if (day > lengths[month - 1])
-        return false;
-    int leap_days = (year - 1969) / 4 - (year - 1901) / 100 + (year - 1601) / 400;
-    *days = (year - 1970) * 365 + leap_days + day - 1;
-    for (int i = 1; i < month; i++)
-        *days += lengths[i - 1];
-    return true;
+    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+    *midnight = timegm(&date);
+    /* timegm moves a day that does not exist into another month. */
+    return date.tm_mon == month - 1;
 }
 
 static bool take_fraction(const char **text, int64_t *nanoseconds)
@@ -68,12 +61,14 @@ static bool take_zone(const char *text, int *minutes_east)
 
 bool clock_parse(const char *text, int64_t *moment)
 {
-    int64_t days, fraction = 0;
+    time_t midnight;
+    int64_t fraction = 0;
     int hour, minute, second, zone = 0;
-    if (!text || !take_date(&text, &days) || !take(&text, "Tt ", 2, 23, &hour) ||
+    if (!text || !take_date(&text, &midnight) || !take(&text, "Tt ", 2, 23, &hour) ||
         !take(&text, ":", 2, 59, &minute) || !take(&text, ":", 2, 60, &second) ||
         !take_fraction(&text, &fraction) || !take_zone(text, &zone))
         return false;
-    *moment = (((days * 24 + hour) * 60 + minute - zone) * 60 + second) * CLOCK_SECOND + fraction;
+    *moment =
+        (midnight + (hour * INT64_C(60) + minute - zone) * 60 + second) * CLOCK_SECOND + fraction;
     return true;
 }

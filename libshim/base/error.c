@@ -1,5 +1,8 @@
 #include "base/error.h"
 
+#include <errno.h>
+#include <string.h>
+
 #include "base/mem.h"
 
 static const char *const code_names[] = {
@@ -31,17 +34,57 @@ const char *error_code_name(enum error_code code)
     return code_names[code];
 }
 
+static bool is_host_fault(int number)
+{
+    return number == EIO || number == ENOMEM || number == ENOSPC || number == EDQUOT ||
+           number == EMFILE || number == ENFILE;
+}
+
+static void keep(struct errors *errors, struct error error)
+{
+    if (errors->count == ERRORS_KEPT)
+        errors->dropped++;
+    else
+        MEM_APPEND(errors->items, errors->count) = error;
+}
+
 void errors_add(struct errors *errors, enum error_code code, const char *format, ...)
 {
-    if (errors->count == ERRORS_KEPT) {
-        errors->dropped++;
+    const char *mark = strstr(format, "%m");
+    int number = mark ? errno : 0;
+    if (!errors)
         return;
-    }
+    if (mark)
+        format =
+            text_format("%.*s%s%s", (int)(mark - format), format, text_errno(number), mark + 2);
+    if (is_host_fault(number) && code != ERROR_DROP_FAILED)
+        code = ERROR_SYSTEM;
     va_list arguments;
     va_start(arguments, format);
-    struct error error = {code, text_vformat(format, arguments)};
+    keep(errors, (struct error){code, number, text_vformat(format, arguments)});
     va_end(arguments);
-    MEM_APPEND(errors->items, errors->count) = error;
+}
+
+int errors_wrap(struct errors *errors, enum error_code code, const char *before, const char *after)
+{
+    if (!errors || errors->count == 0 || errors->dropped > 0)
+        return -1;
+    struct error *last = &errors->items[errors->count - 1];
+    last->code = is_host_fault(last->number) ? ERROR_SYSTEM : code;
+    last->message = text_format("%s%s%s", before, last->message, after);
+    return -1;
+}
+
+int errors_append(struct errors *errors, const struct errors *more)
+{
+    for (size_t i = 0; errors && i < more->count; i++)
+        keep(errors, more->items[i]);
+    return more->count > 0 ? -1 : 0;
+}
+
+const char *errors_last(const struct errors *errors)
+{
+    return errors->count > 0 ? errors->items[errors->count - 1].message : NULL;
 }
 
 const char *errors_message(const struct errors *errors, size_t index, size_t shown)

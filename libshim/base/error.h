@@ -1,12 +1,15 @@
 /*
- * Refusals. A function that takes `struct errors *` returns 0, or returns -1 after adding at least
- * one entry. Nothing in libshim prints them.
+ * The one way to fail. A function that takes `struct errors *` returns 0 or a pointer; or it adds
+ * at least one entry, and returns -1 or NULL. Nothing in libshim prints them. Below that, the
+ * wrappers of system calls in base/ set errno as libc does, and "%m" takes it into an entry.
  */
 #pragma once
 
 #include <stddef.h>
 
 #include "base/text.h"
+
+#define MUST_CHECK __attribute__((warn_unused_result))
 
 enum error_code {
     ERROR_USER_MISSING,
@@ -41,6 +44,7 @@ enum {
 
 struct error {
     enum error_code code;
+    int number;          /* errno, if the message has "%m"; else 0 */
     const char *message; /* "what is wrong; what to do", in one line of ASCII */
 };
 
@@ -55,12 +59,25 @@ struct errors {
     bool as_runtime;
 };
 
-/* Adds an entry. Untrusted text among the arguments must come through text_safe. */
+/*
+ * Adds an entry, unless `errors` is NULL. Untrusted text among the arguments must come through
+ * text_safe. Where errno shows a fault of the host's, such as a full disk, the code is
+ * system-error.
+ */
 void errors_add(struct errors *errors, enum error_code code, const char *format, ...)
     PRINTF_LIKE(3);
 
 /* errors_add as an expression that is -1, in a way that static analysers can see. */
 #define FAIL(...) (errors_add(__VA_ARGS__), -1)
+
+/* Puts `before` and `after` around the last entry's message, and gives it `code`. Returns -1. */
+int errors_wrap(struct errors *errors, enum error_code code, const char *before, const char *after);
+
+/* Adds all of `more`. Returns -1 if there are any. */
+int errors_append(struct errors *errors, const struct errors *more);
+
+/* The last entry's message, or NULL. */
+const char *errors_last(const struct errors *errors);
 
 /* The public name of a code, such as "user-root". */
 const char *error_code_name(enum error_code code);

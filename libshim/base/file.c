@@ -115,29 +115,29 @@ static int discard(const char *path)
 }
 
 /* Truncating would change the file under a container that has it mounted, and makes ext4 flush. */
-static int write_new(const char *path, struct bytes content, mode_t mode, bool sync)
+static int create(const char *path, mode_t mode)
 {
     if (unlink(path) < 0 && errno != ENOENT)
         return -1;
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (fd < 0)
-        return -1;
-    if (fchmod(fd, mode) < 0 || file_write_fd(fd, content) < 0 || (sync && fsync(fd) < 0))
-        return discard(path);
-    return 0;
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
 int file_write(const char *path, struct bytes content, mode_t mode)
 {
-    return write_new(path, content, mode, false);
+    AUTO_CLOSE int fd = create(path, mode);
+    if (fd < 0)
+        return -1;
+    return fchmod(fd, mode) < 0 || file_write_fd(fd, content) < 0 ? discard(path) : 0;
 }
 
-int file_commit(const char *path, struct bytes content, mode_t mode)
+int file_commit(const char *path, struct bytes content, mode_t mode, const struct ids *owner)
 {
-    const char *draft = text_format("%s.new", path);
-    if (write_new(draft, content, mode, true) < 0)
+    const char *draft = text_format("%s" FILE_DRAFT_SUFFIX, path);
+    AUTO_CLOSE int fd = create(draft, mode);
+    if (fd < 0)
         return -1;
-    if (rename(draft, path) < 0)
+    if ((owner && fchown(fd, owner->uid, owner->gid) < 0) || fchmod(fd, mode) < 0 ||
+        file_write_fd(fd, content) < 0 || fsync(fd) < 0 || rename(draft, path) < 0)
         return discard(draft);
     return file_sync_directory(path_parent(path, 1));
 }

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#include "base/idmap.h"
+
 /* Closes a descriptor at the end of its scope, and keeps errno. -1 is fine. */
 #define AUTO_CLOSE __attribute__((cleanup(file_close), unused))
 void file_close(const int *fd);
@@ -36,8 +38,10 @@ int file_write_fd(int fd, struct bytes content);
 /* Replaces `path` by a new file of exactly `mode`. A failure leaves no file. */
 int file_write(const char *path, struct bytes content, mode_t mode);
 
-/* Like file_write, but atomic, and on the disk when it returns. */
-int file_commit(const char *path, struct bytes content, mode_t mode);
+#define FILE_DRAFT_SUFFIX ".idshim-new"
+
+/* Like file_write, but atomic, and on the disk when it returns. `owner` is NULL to keep ours. */
+int file_commit(const char *path, struct bytes content, mode_t mode, const struct ids *owner);
 
 /* Flushes a directory's entries to the disk. */
 int file_sync_directory(const char *path);

@@ -12,13 +12,14 @@
 #define LAYOUT_RECORD LAYOUT_RUN_ROOT "/" LAYOUT_RECORD_NAME
 
 /*
- * The supervisor's orders, as strings that each end in a NUL: "UID:GID"; the mask of capabilities
- * that idshim lent, in decimal; "1" if user namespaces are allowed, else "0"; the seccomp filter
- * that takes back the system calls that idshim lent, in hex, or nothing; then each protected
- * variable. One start writes the file and mounts the program that reads it, so it needs no version.
+ * idshim-init's configuration, as strings that each end in a NUL: "UID:GID"; the mask of
+ * capabilities that idshim lent, in decimal; "1" if user namespaces are allowed, else "0"; the
+ * seccomp filter that takes back the system calls that idshim lent, in hex, or nothing; then each
+ * protected variable. One start writes the file and mounts the program that reads it, so it needs
+ * no version.
  */
-#define LAYOUT_ORDERS_NAME "orders"
-#define LAYOUT_ORDERS LAYOUT_RUN_ROOT "/" LAYOUT_ORDERS_NAME
+#define LAYOUT_INIT_CONFIG_NAME "orders"
+#define LAYOUT_INIT_CONFIG LAYOUT_RUN_ROOT "/" LAYOUT_INIT_CONFIG_NAME
 
 /* A variable that could steer root code travels with this before its name, until after the drop. */
-#define LAYOUT_VEILED_PREFIX "IDSHIM_AGENT_"
+#define LAYOUT_HIDDEN_ENV_PREFIX "IDSHIM_AGENT_"

@@ -80,8 +80,7 @@ const char *apparmor_mode(void)
     return *mode ? mode : "enforce";
 }
 
-bool apparmor_has_profile(void)
+const char *apparmor_profile(void)
 {
-    const char *profile = first_line("/proc/self/attr/apparmor/current");
-    return *profile && !text_equal(profile, "unconfined");
+    return first_line("/proc/self/attr/apparmor/current");
 }

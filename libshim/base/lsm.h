@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 enum selinux_mode {
     SELINUX_OFF,
     SELINUX_PERMISSIVE,
@@ -30,5 +28,5 @@ const char *selinux_policy(void);
 /* "enforce" or "complain"; NULL if AppArmor is off. */
 const char *apparmor_mode(void);
 
-/* True if this process has a profile, even one that allows everything. */
-bool apparmor_has_profile(void);
+/* The profile of this process, as "NAME (MODE)" or "unconfined"; "" if AppArmor is off. */
+const char *apparmor_profile(void);

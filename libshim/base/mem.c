@@ -20,7 +20,7 @@ static struct block *pool;
 int mem_failure_status = EXIT_FAILURE;
 
 /* The one place where the library speaks: there is no memory left to carry an error in. */
-static _Noreturn void give_up(void)
+static _Noreturn void exit_out_of_memory(void)
 {
     (void)fputs("idshim: system-error: out of memory; free some, or raise the limit\n", stderr);
     _exit(mem_failure_status);
@@ -31,11 +31,11 @@ void *mem_alloc(size_t count, size_t size)
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) ||
         __builtin_add_overflow(total, sizeof(struct block), &total))
-        give_up();
+        exit_out_of_memory();
 
     struct block *block = calloc(1, total);
     if (!block)
-        give_up();
+        exit_out_of_memory();
     block->next = pool;
     pool = block;
     return block->data;

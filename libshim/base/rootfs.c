@@ -14,8 +14,8 @@
 
 enum { OPEN_ATTEMPTS = 32, LINK_LIMIT = 40 };
 
-const char rootfs_veil_empty[] = "empty";
-const char rootfs_veil_kernel[] = "kernel";
+const char rootfs_shadow_empty[] = "empty";
+const char rootfs_shadow_kernel[] = "kernel";
 
 int rootfs_open(int root, const char *path, int flags)
 {
@@ -47,8 +47,8 @@ int rootfs_read(int root, const char *path, struct bytes *content)
 struct walk {
     char path[PATH_MAX]; /* walked so far, with no link in it; empty at the root */
     size_t length;
-    size_t veiled; /* length of the outermost veil over `path`, or 0 */
-    size_t floor;  /* length of the innermost kernel filesystem over `path`, or 0 */
+    size_t shadowed_length; /* length of the outermost shadowed path over `path`, or 0 */
+    size_t floor;           /* length of the innermost kernel filesystem over `path`, or 0 */
 };
 
 static void walk_up(struct walk *walk)
@@ -56,11 +56,12 @@ static void walk_up(struct walk *walk)
     while (walk->length > walk->floor && walk->path[--walk->length] != '/')
         ;
     walk->path[walk->length] = '\0';
-    if (walk->length < walk->veiled)
-        walk->veiled = 0;
+    if (walk->length < walk->shadowed_length)
+        walk->shadowed_length = 0;
 }
 
-static int walk_down(struct walk *walk, const struct table *veils, const char *name, size_t length)
+static int walk_down(struct walk *walk, const struct table *shadowed, const char *name,
+                     size_t length)
 {
     if (walk->length + length + 2 > sizeof walk->path) {
         errno = ENAMETOOLONG;
@@ -71,10 +72,10 @@ static int walk_down(struct walk *walk, const struct table *veils, const char *n
     walk->length += length;
     walk->path[walk->length] = '\0';
 
-    const char *veil = table_get(veils, walk->path);
-    if (veil && !walk->veiled)
-        walk->veiled = walk->length;
-    if (veil == rootfs_veil_kernel)
+    const char *shadow = table_get(shadowed, walk->path);
+    if (shadow && !walk->shadowed_length)
+        walk->shadowed_length = walk->length;
+    if (shadow == rootfs_shadow_kernel)
         walk->floor = walk->length;
     return 0;
 }
@@ -82,7 +83,7 @@ static int walk_down(struct walk *walk, const struct table *veils, const char *n
 /* Returns the target of the link that the walk stands on, "" if it is no link, or NULL. */
 static const char *walk_link(const struct walk *walk, int root)
 {
-    if (walk->veiled)
+    if (walk->shadowed_length)
         return "";
     char target[PATH_MAX];
     ssize_t length = readlinkat(root, walk->path + 1, target, sizeof target);
@@ -91,7 +92,7 @@ static const char *walk_link(const struct walk *walk, int root)
     return errno == EINVAL || errno == ENOENT || errno == ENOTDIR ? "" : NULL;
 }
 
-const char *rootfs_resolve(int root, const struct table *veils, const char *path)
+const char *rootfs_resolve(int root, const struct table *shadowed, const char *path)
 {
     struct walk walk = {0};
     int links = 0;
@@ -105,7 +106,8 @@ const char *rootfs_resolve(int root, const struct table *veils, const char *path
             continue;
         }
 
-        const char *target = walk_down(&walk, veils, name, length) ? NULL : walk_link(&walk, root);
+        const char *target =
+            walk_down(&walk, shadowed, name, length) ? NULL : walk_link(&walk, root);
         if (!target)
             return NULL;
         if (!*target)
@@ -122,10 +124,10 @@ const char *rootfs_resolve(int root, const struct table *veils, const char *path
     return walk.length ? text_copy(walk.path, walk.length) : "/";
 }
 
-bool rootfs_is_veiled(const struct table *veils, const char *path)
+bool rootfs_is_shadowed(const struct table *shadowed, const char *path)
 {
     for (; !text_equal(path, "/"); path = path_parent(path, 1))
-        if (table_get(veils, path))
+        if (table_get(shadowed, path))
             return true;
     return false;
 }

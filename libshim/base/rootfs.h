@@ -7,8 +7,8 @@
 #include "base/table.h"
 
 /* What an earlier mount hides of the root filesystem. Values for the table of rootfs_resolve. */
-extern const char rootfs_veil_empty[];  /* a filesystem with no links in it */
-extern const char rootfs_veil_kernel[]; /* one with the kernel's links: no way out is trusted */
+extern const char rootfs_shadow_empty[];  /* a filesystem with no links in it */
+extern const char rootfs_shadow_kernel[]; /* one with the kernel's links: no way out is trusted */
 
 /* Opens `path` with no link in any component (ELOOP). Returns a descriptor, or -1 and errno. */
 int rootfs_open(int root, const char *path, int flags);
@@ -20,10 +20,10 @@ int rootfs_read(int root, const char *path, struct bytes *content);
  * Returns the clean path that `path` leads to when links are followed inside the root, or NULL and
  * errno. Missing components are taken as directories, since a runtime will make them.
  */
-const char *rootfs_resolve(int root, const struct table *veils, const char *path);
+const char *rootfs_resolve(int root, const struct table *shadowed, const char *path);
 
-/* True if the clean `path` lies on or below a veil. */
-bool rootfs_is_veiled(const struct table *veils, const char *path);
+/* True if the clean `path` lies on or below a shadowed path. */
+bool rootfs_is_shadowed(const struct table *shadowed, const char *path);
 
 /* How far a path can be followed, one directory at a time and through no link. */
 struct descent {

@@ -3,9 +3,15 @@
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/host.h"
+
+enum { SIGNALLED = 128 };
 
 pid_t spawn_start(struct strings words, const int streams[SPAWN_STREAMS])
 {
@@ -61,4 +67,49 @@ struct reply spawn_feed(struct strings words, struct bytes input)
 struct reply spawn_run(struct strings words)
 {
     return spawn_feed(words, (struct bytes){"", 0});
+}
+
+struct reply spawn_tool(const char *name, struct strings arguments)
+{
+    const char *program = host_find_program(name);
+    if (!program)
+        return (struct reply){
+            false, {"", 0}, text_format("cannot run %s: it is not installed", name)};
+    return spawn_run(strings_concat(WORDS(program), arguments));
+}
+
+pid_t spawn_stand_in(void)
+{
+    sigset_t all, mask;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &mask);
+    (void)signal(SIGCHLD, SIG_DFL);
+    pid_t parent = getpid(), child = fork();
+    if (child != 0)
+        return child;
+
+    if (text_equal(getenv("LISTEN_PID"), text_format("%d", parent)))
+        setenv("LISTEN_PID", text_format("%d", getpid()), true);
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    return 0;
+}
+
+int spawn_wait_stand_in(pid_t child)
+{
+    sigset_t all;
+    sigfillset(&all);
+    int status;
+    pid_t ended;
+    while ((ended = waitpid(child, &status, WNOHANG)) == 0) {
+        /* What the kernel sends, as for a terminal's keys, has reached the child already. */
+        siginfo_t info;
+        if (sigwaitinfo(&all, &info) > 0 && info.si_code <= 0)
+            kill(child, info.si_signo);
+    }
+    if (ended < 0)
+        return -1;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
 }

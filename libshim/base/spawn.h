@@ -18,3 +18,15 @@ struct reply {
 /* Runs a program to its end, and keeps what it prints. */
 struct reply spawn_run(struct strings words);
 struct reply spawn_feed(struct strings words, struct bytes input);
+
+/* The same, for a program that is looked up by its name. */
+struct reply spawn_tool(const char *name, struct strings arguments);
+
+/*
+ * Forks a child that stands in for this process: it gets the signals that are sent to us, and our
+ * sockets from systemd, and dies with us. Returns as fork does.
+ */
+pid_t spawn_stand_in(void);
+
+/* Passes signals on until that child ends. Returns its status as a shell would, or -1 and errno. */
+int spawn_wait_stand_in(pid_t child);

@@ -25,18 +25,32 @@ struct grant {
     struct ids owner;
 };
 
+/* Who picks the agent's IDs. */
+enum identity_source {
+    IDENTITY_IMAGE,
+    IDENTITY_FIXED,
+};
+
+struct identity_choice {
+    enum identity_source source;
+    struct ids ids; /* for IDENTITY_FIXED */
+};
+
+/* What may differ from one container to the next. */
+struct settings {
+    struct identity_choice identity;
+    bool allow_user_namespaces;
+    struct grant *grants;
+    size_t grant_count;
+};
+
 struct config {
     const char *path;    /* the file that was read, or NULL */
     const char *runtime; /* NULL for the default */
-    const char *caller;  /* in the hook, the runtime that is really at work; else NULL */
-    bool fixed;
-    struct ids fixed_ids;
+    struct settings settings;
     bool audit;
     int64_t enforce_since; /* nanoseconds since the epoch, or 0 */
-    struct grant *grants;
-    size_t grant_count;
     struct strings reserved;
-    bool allow_user_namespaces;
     const char *supervisor; /* the operator's own program, or NULL */
     struct strings supervisor_mounts;
     struct strings image_stores;
@@ -53,19 +67,30 @@ struct config_choice {
  * Takes a leading --idshim-config off a main's arguments, which then read as if it had not been
  * given, and notes the name that the program was called by.
  */
-int config_choose(int *argc, char ***argv, struct config_choice *choice, struct errors *errors);
+MUST_CHECK int config_choose(int *argc, char ***argv, struct config_choice *choice,
+                             struct errors *errors);
 
 /*
  * Loads the chosen file, or the defaults where none is needed. Even on failure `config` holds the
  * defaults and the keys that could be read: a typo must not stop `kill`, or hide a refusal's event.
  */
-int config_load(struct config_choice choice, struct config *config, struct errors *errors);
+MUST_CHECK int config_load(struct config_choice choice, struct config *config,
+                           struct errors *errors);
 
-/* Reads a file's text over what `config` holds. Returns "line N: why" for a problem, else NULL. */
-const char *config_parse(struct bytes text, struct config *config);
+/* What config_load leaves, for work that no mistake in the file may stop. */
+struct config config_load_lenient(struct config_choice choice);
+
+/* Reads a file's text over what `config` holds. The error is "line N: why". */
+MUST_CHECK int config_parse(struct bytes text, struct config *config, struct errors *errors);
 
 /* Returns the absolute path of the runtime to hand off to, or NULL. */
-const char *config_runtime(const struct config *config, struct errors *errors);
+MUST_CHECK const char *config_runtime(const struct config *config, struct errors *errors);
 
 /* The key that holds a grant's subject: "path", "volume" or "device". */
 const char *config_grant_key(enum grant_kind kind);
+
+/* The public name of a source, such as "image". */
+const char *config_source_name(enum identity_source source);
+
+/* The source of that name. False if there is none. */
+bool config_find_source(const char *name, enum identity_source *source);

@@ -74,10 +74,9 @@ static int read_trusted(const char *path, struct bytes *text, struct errors *err
     AUTO_CLOSE int fd = file_open(path);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) < 0 || file_read_fd(fd, text) < 0) {
-        const char *reason = text_errno(errno);
         return FAIL(errors, ERROR_CONFIG_INVALID,
-                    "cannot read %s: %s; put the configuration there, or {} for the defaults",
-                    text_safe(path), reason);
+                    "cannot read %s: %m; put the configuration there, or {} for the defaults",
+                    text_safe(path));
     }
     if (others_may_write(fd, &status))
         return FAIL(errors, ERROR_CONFIG_INVALID, "others may write %s; run chmod go-w on it",
@@ -103,11 +102,18 @@ int config_load(struct config_choice choice, struct config *config, struct error
     config->path = path;
     if (read_trusted(path, &text, errors) < 0)
         return -1;
-    const char *problem = config_parse(text, config);
-    if (problem)
-        return FAIL(errors, ERROR_CONFIG_INVALID, "%s, %s; correct that line", text_safe(path),
-                    problem);
+    if (config_parse(text, config, errors) < 0)
+        return errors_wrap(errors, ERROR_CONFIG_INVALID, text_format("%s, ", text_safe(path)),
+                           "; correct that line");
     return 0;
+}
+
+struct config config_load_lenient(struct config_choice choice)
+{
+    struct config config;
+    int result = config_load(choice, &config, NULL);
+    (void)result;
+    return config;
 }
 
 const char *config_runtime(const struct config *config, struct errors *errors)

@@ -1,11 +1,11 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/layout.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "config/config.h"
+#include "json/json.h"
 
 static const char *const grant_keys[] = {
     [GRANT_PATH] = "path",
@@ -16,6 +16,24 @@ static const char *const grant_keys[] = {
 const char *config_grant_key(enum grant_kind kind)
 {
     return grant_keys[kind];
+}
+
+static const char *const source_names[] = {[IDENTITY_IMAGE] = "image", [IDENTITY_FIXED] = "fixed"};
+
+const char *config_source_name(enum identity_source source)
+{
+    return source_names[source];
+}
+
+bool config_find_source(const char *name, enum identity_source *source)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(source_names); i++) {
+        if (text_equal(name, source_names[i])) {
+            *source = (enum identity_source)i;
+            return true;
+        }
+    }
+    return false;
 }
 
 /* `known` is the keys, with blanks between. */
@@ -84,15 +102,16 @@ static struct ids read_pair(struct json *value)
     return ids;
 }
 
-static void read_identity(struct json *identity, struct config *config)
+static void read_identity(struct json *identity, struct identity_choice *choice)
 {
     if (!json_object(identity))
         return;
     expect_keys(identity, "source uid gid");
-    config->fixed = read_choice(require(identity, "source"), "image", "fixed");
-    if (config->fixed) {
-        config->fixed_ids.uid = read_id(require(identity, "uid"));
-        config->fixed_ids.gid = read_id(require(identity, "gid"));
+    bool fixed = read_choice(require(identity, "source"), "image", "fixed");
+    choice->source = fixed ? IDENTITY_FIXED : IDENTITY_IMAGE;
+    if (fixed) {
+        choice->ids.uid = read_id(require(identity, "uid"));
+        choice->ids.gid = read_id(require(identity, "gid"));
     } else if (json_get(identity, "uid") || json_get(identity, "gid")) {
         json_reject(identity, "may have a uid and gid only with \"source\": \"fixed\"");
     }
@@ -186,41 +205,40 @@ static void read_runtime(struct json *value, struct config *config)
  * The containers that start in spite of a syntax error must still get their own runtime, which may
  * be what isolates them. So this one member is picked out of the text.
  */
-static void salvage_runtime(const char *text, struct config *config)
+static void recover_runtime(const char *text, struct config *config)
 {
     const char *member = strstr(text, "\"runtime\"");
     if (!member)
         return;
-    const char *problem;
     const char *alone = text_format("{%.*s}", (int)strcspn(member, ",}\n"), member);
-    read_runtime(json_get(json_parse((struct bytes){alone, strlen(alone)}, &problem), "runtime"),
+    read_runtime(json_get(json_parse((struct bytes){alone, strlen(alone)}, NULL), "runtime"),
                  config);
 }
 
-const char *config_parse(struct bytes text, struct config *config)
+int config_parse(struct bytes text, struct config *config, struct errors *errors)
 {
     size_t bom = text_bom_length(text.data);
-    const char *problem = NULL;
-    struct json *root = json_parse((struct bytes){text.data + bom, text.size - bom}, &problem);
+    struct settings *settings = &config->settings;
+    struct json *root = json_parse((struct bytes){text.data + bom, text.size - bom}, errors);
     if (!root) {
-        salvage_runtime(text.data, config);
-        return problem;
+        recover_runtime(text.data, config);
+        return -1;
     }
 
     expect_keys(root, "runtime identity enforcement enforce_since grants reserved "
                       "allow_user_namespaces supervisor image_stores audit_log");
     read_runtime(json_get(root, "runtime"), config);
-    read_identity(json_get(root, "identity"), config);
+    read_identity(json_get(root, "identity"), &settings->identity);
     read_enforcement(root, config);
     struct json *grants = json_array(json_get(root, "grants"));
     for (size_t i = 0; i < json_count(grants) && !json_fault(root); i++)
-        MEM_APPEND(config->grants, config->grant_count) = read_grant(json_at(grants, i));
+        MEM_APPEND(settings->grants, settings->grant_count) = read_grant(json_at(grants, i));
     read_reserved(json_get(root, "reserved"), config);
-    config->allow_user_namespaces = json_boolean(json_get(root, "allow_user_namespaces"));
+    settings->allow_user_namespaces = json_boolean(json_get(root, "allow_user_namespaces"));
     read_supervisor(json_get(root, "supervisor"), config);
     config->image_stores = read_paths(json_get(root, "image_stores"));
     const char *audit_log = read_path(json_get(root, "audit_log"));
     if (audit_log)
         config->audit_log = audit_log;
-    return json_fault(root);
+    return json_check(root, errors);
 }

@@ -1,22 +1,23 @@
 /* A bundle with no engine behind it. Its spec is the only record, so no mount is proven. */
-#include "engine/caller.h"
+#include "engine/records.h"
 
-static int bundle_read(const struct config *config, const struct spec *spec, struct facts *facts,
-                       struct errors *errors)
+static int bundle_read(const struct engine_hints *hints, const struct spec *spec,
+                       struct engine_info *engine, struct errors *errors)
 {
-    (void)config, (void)errors;
-    facts->creator_maps = spec->user_namespace.present;
+    (void)hints, (void)errors;
+    engine->creator_maps = spec->user_namespace.present;
     return 0;
 }
 
-static int bundle_read_image(const struct spec *spec, struct facts *facts, struct errors *errors)
+static int bundle_read_image(const struct spec *spec, struct engine_info *engine,
+                             struct errors *errors)
 {
     struct json *annotation = json_lookup(spec->annotations, "io.idshim.image-user");
-    facts->declaration = annotation ? caller_declaration(annotation) : spec->process.user_text;
+    engine->declaration = annotation ? records_declaration(annotation) : spec->process.user_text;
     return spec_check(spec->json, "the bundle's spec", errors);
 }
 
-const struct caller caller_bundle = {
+const struct engine engine_bundle = {
     .name = "bundle",
     .read = bundle_read,
     .read_image = bundle_read_image,

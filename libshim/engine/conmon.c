@@ -4,10 +4,11 @@
  * variables and flags. A creator's text appears in conmon's arguments only as single values, and so
  * cannot pose as the four words in a row that are looked for here.
  */
+#include "engine/conmon.h"
+
 #include <unistd.h>
 
 #include "base/host.h"
-#include "engine/caller.h"
 
 /* Between conmon and us there may be a wrapper script, or for the hook, the runtime. */
 enum { ANCESTORS = 4 };

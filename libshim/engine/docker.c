@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/table.h"
-#include "engine/caller.h"
+#include "engine/records.h"
 
 struct records {
     const char *data_root;
@@ -40,7 +40,7 @@ static bool daemon_holds(const char *root)
 
 static bool docker_owns(const struct spec *spec, const char *id)
 {
-    const char *namespace = caller_containerd_namespace(spec->bundle);
+    const char *namespace = records_containerd_namespace(spec->bundle);
     if (text_equal(namespace, "moby") || text_after(namespace, "moby-"))
         return true;
     /*
@@ -102,7 +102,7 @@ static struct origin volume_origin(const struct records *records, const struct m
     const char *directory = path_join(records->data_root, text_format("volumes/%s", name));
     const char *data = path_join(directory, "_data");
     if (!text_equal(json_string(json_get(point, "Driver")), "local") ||
-        json_get(json_get(driver, "Options"), "device") || caller_volume_is_backed(data))
+        json_get(json_get(driver, "Options"), "device") || records_volume_is_backed(data))
         return (struct origin){ORIGIN_BACKED_VOLUME, name};
 
     /* What --volumes-from brings is recorded just as the container's own volumes are. */
@@ -110,7 +110,7 @@ static struct origin volume_origin(const struct records *records, const struct m
     bool may_borrow = json_count(json_get(records->host, "VolumesFrom")) > 0;
     bool own = (!asked_for || !*asked_for) && text_is_hex_id(name) &&
                text_equal(mount->source, data) &&
-               (!may_borrow || caller_volume_is_new(directory, records->created));
+               (!may_borrow || records_volume_is_new(directory, records->created));
     return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name};
 }
 
@@ -130,13 +130,13 @@ static struct origin find_origin(const struct records *records, const struct spe
     else if (!point && is_engine_file(records, mount->source))
         origin.kind = ORIGIN_ENGINE_FILE;
     else if (!point && text_ends_with(mount->destination, "/sbin/docker-init") &&
-             caller_runs_as_init(spec, mount))
+             records_runs_as_init(spec, mount))
         origin.kind = ORIGIN_INIT;
     return origin;
 }
 
 static void read_origins(const struct records *records, const struct spec *spec,
-                         struct facts *facts)
+                         struct engine_info *engine)
 {
     struct json *points = json_object(json_get(records->container, "MountPoints"));
     struct table by_destination = {0};
@@ -145,7 +145,7 @@ static void read_origins(const struct records *records, const struct spec *spec,
     for (size_t i = 0; i < spec->mount_count; i++) {
         const struct mount *mount = &spec->mounts[i];
         struct json *point = table_get(&by_destination, path_clean(mount->destination));
-        facts->origins[i] = find_origin(records, spec, mount, point);
+        engine->origins[i] = find_origin(records, spec, mount, point);
     }
 }
 
@@ -161,73 +161,74 @@ static const char *digest_hex(struct json *value)
  * platforms may declare different users; then the way leads through the container's own manifest,
  * and `image_id` stays NULL until docker_read_image has gone it.
  */
-static bool note_image(const struct records *records, struct facts *facts)
+static bool find_image(const struct records *records, struct engine_info *engine)
 {
     const char *manifest =
         digest_hex(json_get(json_get(records->container, "ImageManifest"), "digest"));
     const char *image = digest_hex(json_get(records->container, "Image"));
     const char *driver = json_string(json_get(records->container, "Driver"));
     if (manifest) {
-        strings_add(&facts->image_sources, manifest);
+        strings_add(&engine->image_sources, manifest);
     } else if (image && driver) {
-        facts->image_id = text_format("sha256:%s", image);
-        strings_add(&facts->image_sources, text_format("%s/image/%s/imagedb/content/sha256/%s",
-                                                       records->data_root, driver, image));
+        engine->image_id = text_format("sha256:%s", image);
+        strings_add(&engine->image_sources, text_format("%s/image/%s/imagedb/content/sha256/%s",
+                                                        records->data_root, driver, image));
     }
     /* The classic builder's steps on FROM scratch have no image. */
-    return facts->image_sources.count > 0 ||
+    return engine->image_sources.count > 0 ||
            text_equal(json_string(json_get(records->container, "Image")), "");
 }
 
-static int docker_read(const struct config *config, const struct spec *spec, struct facts *facts,
-                       struct errors *errors)
+static int docker_read(const struct engine_hints *hints, const struct spec *spec,
+                       struct engine_info *engine, struct errors *errors)
 {
-    (void)config;
-    struct records records = {data_root(spec), container_directory(spec, facts->id), NULL, NULL, 0};
+    (void)hints;
+    struct records records = {data_root(spec), container_directory(spec, engine->id), NULL, NULL,
+                              0};
     const char *path = path_join(records.directory, "config.v2.json");
     const char *host_path = path_join(records.directory, "hostconfig.json");
-    facts->deletes = true;
-    facts->bypass = "runc";
-    facts->storage = records.data_root;
+    engine->deletes = true;
+    engine->bypass = "runc";
+    engine->storage = records.data_root;
     if (file_may_exist(records.directory))
-        facts->state_directory = path_join(records.directory, "idshim");
-    if (!(records.container = caller_load(path, errors)) ||
-        !(records.host = caller_load(host_path, errors)))
+        engine->state_directory = path_join(records.directory, "idshim");
+    if (!(records.container = records_load(path, errors)) ||
+        !(records.host = records_load(host_path, errors)))
         return -1;
-    if (!text_equal(json_string(json_get(records.container, "ID")), facts->id) ||
+    if (!text_equal(json_string(json_get(records.container, "ID")), engine->id) ||
         !clock_parse(json_string(json_get(records.container, "Created")), &records.created) ||
-        !note_image(&records, facts))
-        return caller_unreadable(path, "\"ID\", \"Created\" or \"Image\" is wrong", errors);
+        !find_image(&records, engine))
+        return records_unreadable(path, "\"ID\", \"Created\" or \"Image\" is wrong", errors);
 
     struct json *merged = json_get(records.container, "Config");
-    facts->created = records.created;
-    facts->name = text_after(json_string(json_get(records.container, "Name")), "/");
-    facts->image_name = json_string(json_get(merged, "Image"));
-    facts->request = REQUEST_RECORDED;
-    facts->requested_user = caller_declaration(json_get(merged, "User"));
-    facts->groups_added = json_count(json_array(json_get(records.host, "GroupAdd"))) > 0;
-    facts->privileged = json_boolean(json_get(records.host, "Privileged"));
-    read_origins(&records, spec, facts);
+    engine->created = records.created;
+    engine->name = text_after(json_string(json_get(records.container, "Name")), "/");
+    engine->image_name = json_string(json_get(merged, "Image"));
+    engine->request = REQUEST_RECORDED;
+    engine->requested_user = records_declaration(json_get(merged, "User"));
+    engine->groups_added = json_count(json_array(json_get(records.host, "GroupAdd"))) > 0;
+    engine->privileged = json_boolean(json_get(records.host, "Privileged"));
+    read_origins(&records, spec, engine);
 
     if (json_fault(records.container))
-        return caller_unreadable(path, json_fault(records.container), errors);
+        return records_unreadable(path, json_fault(records.container), errors);
     if (json_fault(records.host))
-        return caller_unreadable(host_path, json_fault(records.host), errors);
+        return records_unreadable(host_path, json_fault(records.host), errors);
     return 0;
 }
 
-static int read_through_manifest(const struct spec *spec, struct facts *facts,
+static int read_through_manifest(const struct spec *spec, struct engine_info *engine,
                                  struct errors *errors)
 {
     /* The link leads to ROOT/io.containerd.runtime.v2.task/NAMESPACE/ID. */
     const char *work = path_real(path_join(spec->bundle, "work"));
     if (!work)
-        return caller_unreadable(spec->bundle, "the link to containerd's root is missing", errors);
+        return records_unreadable(spec->bundle, "the link to containerd's root is missing", errors);
     const char *blobs =
         path_join(path_parent(work, 3), "io.containerd.content.v1.content/blobs/sha256");
 
-    const char *path = path_join(blobs, facts->image_sources.items[0]);
-    struct json *manifest = caller_load(path, errors);
+    const char *path = path_join(blobs, engine->image_sources.items[0]);
+    struct json *manifest = records_load(path, errors);
     if (!manifest)
         return -1;
     const char *image = digest_hex(json_get(json_get(manifest, "config"), "digest"));
@@ -235,23 +236,24 @@ static int read_through_manifest(const struct spec *spec, struct facts *facts,
         return FAIL(errors, ERROR_BUNDLE_INVALID, "in the image's manifest, %s; rebuild the image",
                     json_fault(manifest));
     if (!image)
-        return caller_unreadable(path, "the config has no SHA-256 digest", errors);
-    facts->image_id = text_format("sha256:%s", image);
-    return caller_read_declaration(path_join(blobs, image), facts, errors);
+        return records_unreadable(path, "the config has no SHA-256 digest", errors);
+    engine->image_id = text_format("sha256:%s", image);
+    return records_read_declaration(path_join(blobs, image), engine, errors);
 }
 
-static int docker_read_image(const struct spec *spec, struct facts *facts, struct errors *errors)
+static int docker_read_image(const struct spec *spec, struct engine_info *engine,
+                             struct errors *errors)
 {
-    if (facts->image_sources.count == 0) {
-        facts->declaration = "";
+    if (engine->image_sources.count == 0) {
+        engine->declaration = "";
         return 0;
     }
-    if (facts->image_id)
-        return caller_read_declaration(facts->image_sources.items[0], facts, errors);
-    return read_through_manifest(spec, facts, errors);
+    if (engine->image_id)
+        return records_read_declaration(engine->image_sources.items[0], engine, errors);
+    return read_through_manifest(spec, engine, errors);
 }
 
-const struct caller caller_docker = {
+const struct engine engine_docker = {
     .name = "docker",
     .owns = docker_owns,
     .suspected = docker_suspected,

@@ -2,28 +2,24 @@
 
 #include "base/mem.h"
 #include "base/path.h"
-#include "engine/caller.h"
+#include "engine/records.h"
 #include "oci/delegate.h"
 
 /* The first that owns the bundle wins. */
-static const struct caller *const engines[] = {
-    &caller_docker,
-    &caller_podman,
-    &caller_kubernetes,
-    &caller_buildah,
+static const struct engine *const engines[] = {
+    &engine_docker,
+    &engine_podman,
+    &engine_kubernetes,
+    &engine_buildah,
 };
 
 /* Anyone can write a "vm" section, and runc would run such a bundle as a plain container. */
-static bool is_for_vm(const struct config *config, const struct spec *spec)
+static bool is_for_vm(const struct engine_hints *hints, const struct spec *spec)
 {
-    if (!spec->vm)
-        return false;
-    const char *runtime =
-        config->caller ? config->caller : config_runtime(config, &(struct errors){0});
-    return runtime && delegate_may_run_vms(runtime);
+    return spec->vm && hints->delegate && delegate_may_run_vms(hints->delegate);
 }
 
-static const struct caller *find_caller(const struct config *config, const struct spec *spec,
+static const struct engine *find_engine(const struct engine_hints *hints, const struct spec *spec,
                                         const char *id, struct errors *errors)
 {
     for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
@@ -39,32 +35,32 @@ static const struct caller *find_caller(const struct config *config, const struc
             return NULL;
         }
     }
-    return is_for_vm(config, spec) ? &caller_vm : &caller_bundle;
+    return is_for_vm(hints, spec) ? &engine_vm : &engine_bundle;
 }
 
-int engine_identify(const struct config *config, const struct spec *spec, const char *id,
-                    struct facts *facts, struct errors *errors)
+int engine_identify(const struct engine_hints *hints, const struct spec *spec, const char *id,
+                    struct engine_info *engine, struct errors *errors)
 {
-    *facts = (struct facts){
+    *engine = (struct engine_info){
         .id = id ? id : path_base(spec->bundle),
-        .deletes = caller_containerd_namespace(spec->bundle) != NULL,
-        .origins = mem_alloc(spec->mount_count, sizeof *facts->origins),
+        .deletes = records_containerd_namespace(spec->bundle) != NULL,
+        .origins = mem_alloc(spec->mount_count, sizeof *engine->origins),
     };
-    facts->caller = find_caller(config, spec, facts->id, errors);
-    if (!facts->caller)
+    engine->type = find_engine(hints, spec, engine->id, errors);
+    if (!engine->type)
         return -1;
-    facts->caller_name = facts->caller->name;
-    facts->exempt = !facts->caller->read;
-    return facts->exempt ? 0 : facts->caller->read(config, spec, facts, errors);
+    engine->engine_name = engine->type->name;
+    engine->exempt = !engine->type->read;
+    return engine->exempt ? 0 : engine->type->read(hints, spec, engine, errors);
 }
 
-int engine_read_image(const struct spec *spec, struct facts *facts, struct errors *errors)
+int engine_read_image(const struct spec *spec, struct engine_info *engine, struct errors *errors)
 {
-    return facts->caller->read_image(spec, facts, errors);
+    return engine->type->read_image(spec, engine, errors);
 }
 
-bool engine_image_may_annotate(const struct facts *facts, const char *name)
+bool engine_image_may_annotate(const struct engine_info *engine, const char *name)
 {
-    return !facts->caller->image_lacks_annotation ||
-           !facts->caller->image_lacks_annotation(facts, name);
+    return !engine->type->image_lacks_annotation ||
+           !engine->type->image_lacks_annotation(engine, name);
 }

@@ -1,13 +1,12 @@
 /*
- * Who is calling. Each caller fills one struct of facts, from where the bundle lies and from the
- * engine's own files. Asking the engine instead would deadlock: it is waiting for us.
+ * Who is calling. Each engine's file fills one struct engine_info, from where the bundle lies and
+ * from the engine's own files. Asking the engine instead would deadlock: it is waiting for us.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "config/config.h"
 #include "oci/spec.h"
 
 /* Where the engine's records say that a mount comes from. */
@@ -35,9 +34,9 @@ enum request {
     REQUEST_RECORDED, /* `requested_user` and `groups_added` */
 };
 
-struct facts {
-    const struct caller *caller;
-    const char *caller_name;
+struct engine_info {
+    const struct engine *type;
+    const char *engine_name;
     bool exempt;         /* something other than the image assigns identity here */
     bool deletes;        /* it calls `delete` even after a `create` that failed */
     bool has_pods;       /* for advice: --infra and --share are among its flags */
@@ -52,7 +51,7 @@ struct facts {
     const char *state_directory;
 
     const char *image_id;         /* or NULL; final only after engine_read_image */
-    struct strings image_sources; /* the caller's own notes on where the image's config lies */
+    struct strings image_sources; /* for the engine's own file: where the image's config may lie */
     const char *declaration;      /* after engine_read_image; "" for none */
     bool adds_accounts;           /* the engine writes entries of its own into /etc/passwd */
 
@@ -68,15 +67,22 @@ struct facts {
     struct origin *origins; /* one for each mount of the spec */
 };
 
+/* What the operator has said that the engine's own files do not. */
+struct engine_hints {
+    struct strings image_stores;
+    const char *delegate; /* the runtime that will run the container, or NULL */
+};
+
 /*
- * `id` may be NULL. On failure `facts` holds what was found so far, so that the refusal can be
+ * `id` may be NULL. On failure `engine` holds what was found so far, so that the refusal can be
  * logged, and a record in `state_directory` still counts.
  */
-int engine_identify(const struct config *config, const struct spec *spec, const char *id,
-                    struct facts *facts, struct errors *errors);
+MUST_CHECK int engine_identify(const struct engine_hints *hints, const struct spec *spec,
+                               const char *id, struct engine_info *engine, struct errors *errors);
 
 /* Fills `declaration`. Only a first start may need this: the image can be gone by the next. */
-int engine_read_image(const struct spec *spec, struct facts *facts, struct errors *errors);
+MUST_CHECK int engine_read_image(const struct spec *spec, struct engine_info *engine,
+                                 struct errors *errors);
 
 /* False only if the spec's annotation `name` provably did not come from the image. */
-bool engine_image_may_annotate(const struct facts *facts, const char *name);
+bool engine_image_may_annotate(const struct engine_info *engine, const char *name);

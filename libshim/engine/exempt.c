@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "engine/caller.h"
+#include "engine/records.h"
 
 static bool is_kubernetes_bundle(const char *path)
 {
-    return text_equal(caller_containerd_namespace(path), "k8s.io");
+    return text_equal(records_containerd_namespace(path), "k8s.io");
 }
 
 static bool is_buildah_bundle(const char *path)
@@ -35,9 +35,9 @@ static bool kubernetes_owns(const struct spec *spec, const char *id)
 static bool buildah_owns(const struct spec *spec, const char *id)
 {
     return text_equal(text_after(id, "buildah-"), path_base(spec->bundle)) &&
-           !caller_containerd_namespace(spec->bundle) && really_lies(spec, is_buildah_bundle);
+           !records_containerd_namespace(spec->bundle) && really_lies(spec, is_buildah_bundle);
 }
 
-const struct caller caller_kubernetes = {.name = "kubernetes", .owns = kubernetes_owns};
-const struct caller caller_buildah = {.name = "buildah", .owns = buildah_owns};
-const struct caller caller_vm = {.name = "vm"};
+const struct engine engine_kubernetes = {.name = "kubernetes", .owns = kubernetes_owns};
+const struct engine engine_buildah = {.name = "buildah", .owns = buildah_owns};
+const struct engine engine_vm = {.name = "vm"};

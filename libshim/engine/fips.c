@@ -4,7 +4,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/rootfs.h"
-#include "engine/caller.h"
+#include "engine/records.h"
 
 static const struct {
     const char *source;

@@ -7,7 +7,8 @@
 #include "base/clock.h"
 #include "base/mem.h"
 #include "base/path.h"
-#include "engine/caller.h"
+#include "engine/conmon.h"
+#include "engine/records.h"
 
 #define CONTAINERS_SUFFIX "-containers"
 
@@ -49,7 +50,7 @@ static int search_list(const char *path, const char *id, struct json **entry, st
 {
     if (*entry || !file_may_exist(path))
         return 0;
-    struct json *list = caller_load(path, errors);
+    struct json *list = records_load(path, errors);
     if (!list)
         return -1;
     /* From the end, where new containers are; and only an entry that names the ID is opened. */
@@ -77,7 +78,7 @@ static bool holds_images(const struct store *store)
     return file_may_exist(text_format("%s/%s-images", store->graph_root, store->driver));
 }
 
-static struct store locate_store(const struct config *config, const struct spec *spec,
+static struct store locate_store(const struct engine_hints *hints, const struct spec *spec,
                                  const char *id)
 {
     const char *lists = path_base(path_parent(spec->bundle, 2));
@@ -96,8 +97,8 @@ static struct store locate_store(const struct config *config, const struct spec 
         store.graph_root = path_clean(told);
 
     strings_add(&store.image_stores, store.graph_root);
-    for (size_t i = 0; i < config->image_stores.count; i++)
-        strings_add(&store.image_stores, config->image_stores.items[i]);
+    for (size_t i = 0; i < hints->image_stores.count; i++)
+        strings_add(&store.image_stores, hints->image_stores.items[i]);
     return store;
 }
 
@@ -174,9 +175,9 @@ static struct origin volume_origin(struct store *store, const char *source)
     if (!text_equal(path_base(source), "_data") || name[0] == '.' || !name[0] ||
         !holds_volumes(store, path_parent(directory, 1)))
         return (struct origin){ORIGIN_UNPROVEN, NULL};
-    if (caller_volume_is_backed(source))
+    if (records_volume_is_backed(source))
         return (struct origin){ORIGIN_BACKED_VOLUME, name};
-    bool own = text_is_hex_id(name) && caller_volume_is_new(directory, store->created);
+    bool own = text_is_hex_id(name) && records_volume_is_new(directory, store->created);
     return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name};
 }
 
@@ -212,7 +213,7 @@ static struct origin find_origin(struct store *store, const struct spec *spec,
         if (text_equal(mount->type, "overlay"))
             origin = overlay_origin(store, mount);
     } else if (text_equal(mount->destination, "/run/podman-init") &&
-               caller_runs_as_init(spec, mount)) {
+               records_runs_as_init(spec, mount)) {
         origin.kind = ORIGIN_INIT;
     } else if (is_engine_file(own_file(store, mount->source)) || is_subscription(store, mount) ||
                fips_is_image_policy(spec, mount) || is_shared_network_file(store, spec, mount)) {
@@ -225,13 +226,13 @@ static struct origin find_origin(struct store *store, const struct spec *spec,
     return origin;
 }
 
-static void read_origins(struct store *store, const struct spec *spec, struct facts *facts)
+static void read_origins(struct store *store, const struct spec *spec, struct engine_info *engine)
 {
     for (size_t i = 0; i < spec->mount_count; i++)
         if (text_equal(own_file(store, spec->mounts[i].source), ".containerenv"))
             store->run_root = path_parent(spec->mounts[i].source, 4);
     for (size_t i = 0; i < spec->mount_count; i++)
-        facts->origins[i] = find_origin(store, spec, &spec->mounts[i]);
+        engine->origins[i] = find_origin(store, spec, &spec->mounts[i]);
 }
 
 /* containers/storage names a file after its key: "=" and the key in padded base64. */
@@ -251,27 +252,26 @@ static const char *big_data_name(const char *key)
     return name;
 }
 
-static void note_image(const struct store *store, const char *image, struct facts *facts)
+static void find_image(const struct store *store, const char *image, struct engine_info *engine)
 {
-    facts->image_id = text_format("sha256:%s", image);
-    const char *name = big_data_name(facts->image_id);
+    engine->image_id = text_format("sha256:%s", image);
+    const char *name = big_data_name(engine->image_id);
     for (size_t i = 0; i < store->image_stores.count; i++)
-        strings_add(&facts->image_sources,
+        strings_add(&engine->image_sources,
                     text_format("%s/%s-images/%s/%s", store->image_stores.items[i], store->driver,
                                 image, name));
 }
 
-static void read_metadata(struct json *entry, struct facts *facts)
+static void read_metadata(struct json *entry, struct engine_info *engine)
 {
-    const char *problem;
     struct bytes text = json_bytes(json_get(entry, "metadata"));
-    struct json *metadata = text.data ? json_parse(text, &problem) : NULL;
-    facts->name = json_string(json_get(metadata, "name"));
-    facts->image_name = json_string(json_get(metadata, "image-name"));
+    struct json *metadata = text.data ? json_parse(text, NULL) : NULL;
+    engine->name = json_string(json_get(metadata, "name"));
+    engine->image_name = json_string(json_get(metadata, "image-name"));
     /* Podman writes neither key, and lets a creator add none. */
     if (json_get(metadata, "pod-name") && json_get(metadata, "pod-id")) {
-        facts->caller_name = "cri-o";
-        facts->exempt = true;
+        engine->engine_name = "cri-o";
+        engine->exempt = true;
     }
 }
 
@@ -286,30 +286,30 @@ static bool inside_id(const struct idmap *map, uint32_t outside, uint32_t *insid
     return false;
 }
 
-static void read_request(const struct spec *spec, struct facts *facts)
+static void read_request(const struct spec *spec, struct engine_info *engine)
 {
-    facts->request = REQUEST_RESOLVED;
-    facts->adds_accounts = true;
-    facts->creator_maps = spec->user_namespace.present;
-    facts->privileged =
+    engine->request = REQUEST_RESOLVED;
+    engine->adds_accounts = true;
+    engine->creator_maps = spec->user_namespace.present;
+    engine->privileged =
         text_equal(spec_annotation(spec, "io.podman.annotations.privileged"), "TRUE");
     /* --userns=keep-id makes Podman's own user, who is 0 to us, the default user and a group. */
-    facts->has_implied_user = inside_id(&spec->uid_map, 0, &facts->implied_user.uid) &&
-                              inside_id(&spec->gid_map, 0, &facts->implied_user.gid);
+    engine->has_implied_user = inside_id(&spec->uid_map, 0, &engine->implied_user.uid) &&
+                               inside_id(&spec->gid_map, 0, &engine->implied_user.gid);
 }
 
-static int podman_read(const struct config *config, const struct spec *spec, struct facts *facts,
-                       struct errors *errors)
+static int podman_read(const struct engine_hints *hints, const struct spec *spec,
+                       struct engine_info *engine, struct errors *errors)
 {
     const char *id = path_base(path_parent(spec->bundle, 1));
     const char *home = path_parent(spec->bundle, 3);
-    struct store store = locate_store(config, spec, id);
-    const char *delegate = config_runtime(config, &(struct errors){0});
-    facts->id = id;
-    facts->deletes = facts->has_pods = true;
-    facts->bypass = delegate ? path_base(delegate) : NULL;
-    facts->storage = store.graph_root;
-    facts->state_directory = path_join(spec->bundle, "idshim");
+    struct store store = locate_store(hints, spec, id);
+    const char *delegate = hints->delegate ? path_real(hints->delegate) : NULL;
+    engine->id = id;
+    engine->deletes = engine->has_pods = true;
+    engine->bypass = delegate ? path_base(delegate) : NULL;
+    engine->storage = store.graph_root;
+    engine->state_directory = path_join(spec->bundle, "idshim");
 
     struct json *entry = NULL;
     if (search_store(home, store.driver, id, &entry, errors) < 0)
@@ -318,55 +318,56 @@ static int podman_read(const struct config *config, const struct spec *spec, str
     if (!text_equal(home, store.graph_root) &&
         search_store(store.graph_root, store.driver, id, &entry, errors) < 0)
         return -1;
-    read_metadata(entry, facts);
-    if (facts->exempt)
+    read_metadata(entry, engine);
+    if (engine->exempt)
         return 0;
     if (!beside_bundle)
-        return caller_unreadable(path_parent(spec->bundle, 2), "no list holds the container",
-                                 errors);
+        return records_unreadable(path_parent(spec->bundle, 2), "no list holds the container",
+                                  errors);
 
     const char *image = json_string(json_get(entry, "image"));
     if (!clock_parse(json_string(json_get(entry, "created")), &store.created) ||
         json_fault(entry) || !image || (*image && !text_is_hex_id(image)))
-        return caller_unreadable(path_parent(spec->bundle, 2),
-                                 "the container's \"image\" or \"created\" is wrong", errors);
-    facts->created = store.created;
+        return records_unreadable(path_parent(spec->bundle, 2),
+                                  "the container's \"image\" or \"created\" is wrong", errors);
+    engine->created = store.created;
     if (*image)
-        note_image(&store, image, facts);
-    read_request(spec, facts);
-    read_origins(&store, spec, facts);
+        find_image(&store, image, engine);
+    read_request(spec, engine);
+    read_origins(&store, spec, engine);
     return 0;
 }
 
-static int podman_read_image(const struct spec *spec, struct facts *facts, struct errors *errors)
+static int podman_read_image(const struct spec *spec, struct engine_info *engine,
+                             struct errors *errors)
 {
     (void)spec;
-    if (!facts->image_id) {
-        facts->declaration = "";
+    if (!engine->image_id) {
+        engine->declaration = "";
         return 0;
     }
-    for (size_t i = 0; i < facts->image_sources.count; i++)
-        if (file_may_exist(facts->image_sources.items[i]))
-            return caller_read_declaration(facts->image_sources.items[i], facts, errors);
+    for (size_t i = 0; i < engine->image_sources.count; i++)
+        if (file_may_exist(engine->image_sources.items[i]))
+            return records_read_declaration(engine->image_sources.items[i], engine, errors);
     return FAIL(errors, ERROR_ENGINE_UNREADABLE,
                 "the config of image %s is in no store that idshim knows; list Podman's other "
                 "image stores under \"image_stores\"",
-                facts->image_id);
+                engine->image_id);
 }
 
 /* The manifest lies beside the config. */
-static bool podman_image_lacks_annotation(const struct facts *facts, const char *name)
+static bool podman_image_lacks_annotation(const struct engine_info *engine, const char *name)
 {
-    for (size_t i = 0; i < facts->image_sources.count; i++) {
-        const char *path = path_join(path_parent(facts->image_sources.items[i], 1), "manifest");
-        struct json *manifest = json_object(caller_load(path, &(struct errors){0}));
+    for (size_t i = 0; i < engine->image_sources.count; i++) {
+        const char *path = path_join(path_parent(engine->image_sources.items[i], 1), "manifest");
+        struct json *manifest = json_object(records_load(path, NULL));
         if (manifest)
             return !json_lookup(json_get(manifest, "annotations"), name) && !json_fault(manifest);
     }
-    return !facts->image_id;
+    return !engine->image_id;
 }
 
-const struct caller caller_podman = {
+const struct engine engine_podman = {
     .name = "podman",
     .owns = podman_owns,
     .suspected = podman_suspected,

@@ -58,21 +58,21 @@ static int enter(const struct agent_request *request, struct errors *errors)
                    chdir(rest) == 0 && getcwd(here, sizeof here)))
         return 0;
     return FAIL(errors, ERROR_USAGE,
-                "cannot enter the working directory %s: %s; choose one that the agent may enter",
-                text_safe(request->cwd), text_errno(errno));
+                "cannot enter the working directory %s: %m; choose one that the agent may enter",
+                text_safe(request->cwd));
 }
 
-static void set_environment(const struct orders *orders, pid_t listener)
+static void set_environment(const struct init_config *init_config, pid_t listener)
 {
     for (char **variable = environ; *variable; variable++)
-        if (text_after(*variable, LAYOUT_VEILED_PREFIX))
-            *variable += strlen(LAYOUT_VEILED_PREFIX);
+        if (text_after(*variable, LAYOUT_HIDDEN_ENV_PREFIX))
+            *variable += strlen(LAYOUT_HIDDEN_ENV_PREFIX);
 
     struct strings wanted = {0};
     if (listener && text_equal(getenv("LISTEN_PID"), text_format("%d", listener)))
         strings_add(&wanted, text_format("LISTEN_PID=%d", getpid()));
-    for (size_t i = 0; i < orders->variables.count; i++)
-        strings_add(&wanted, orders->variables.items[i]);
+    for (size_t i = 0; i < init_config->variables.count; i++)
+        strings_add(&wanted, init_config->variables.items[i]);
 
     /* A name may be there twice, and setenv would replace only the first. */
     for (size_t i = 0; i < wanted.count; i++) {
@@ -83,14 +83,14 @@ static void set_environment(const struct orders *orders, pid_t listener)
     }
 }
 
-int agent_become(const struct orders *orders, const struct agent_request *request,
+int agent_become(const struct init_config *init_config, const struct agent_request *request,
                  struct errors *errors)
 {
-    take_stdio(orders->agent.uid);
-    if (drop_to_agent(orders, errors) < 0)
+    take_stdio(init_config->agent.uid);
+    if (drop_to_agent(init_config, errors) < 0)
         return -1;
     if (request->cwd && enter(request, errors) < 0)
         return -1;
-    set_environment(orders, request->listener);
+    set_environment(init_config, request->listener);
     return 0;
 }

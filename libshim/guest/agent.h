@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "guest/orders.h"
+#include "guest/init_config.h"
 
 struct agent_request {
     const char *cwd;     /* NULL to stay */
@@ -13,5 +13,5 @@ struct agent_request {
 };
 
 /* Takes over stdio, drops, enters the working directory and sets the environment. */
-int agent_become(const struct orders *orders, const struct agent_request *request,
-                 struct errors *errors);
+MUST_CHECK int agent_become(const struct init_config *init_config,
+                            const struct agent_request *request, struct errors *errors);

@@ -19,9 +19,9 @@
 static int call_failed(const char *step, struct errors *errors)
 {
     return FAIL(errors, ERROR_DROP_FAILED,
-                "failed to %s: %s; leave the container that system call, and the capabilities "
+                "failed to %s: %m; leave the container that system call, and the capabilities "
                 "SETUID and SETGID",
-                step, text_errno(errno));
+                step);
 }
 
 /* A seccomp filter can make any call report success without acting, so each result is read back. */
@@ -58,9 +58,8 @@ static int clear_groups(struct errors *errors)
     if (getgroups(0, NULL) == 0 || setgroups(0, NULL) == 0)
         return 0;
     return FAIL(errors, ERROR_GROUPS_RETAINED,
-                "cannot clear the supplementary groups (%s), as where /proc/self/setgroups says "
-                "deny; start the runtime with no groups, or map IDs with newgidmap",
-                text_errno(errno));
+                "cannot clear the supplementary groups (%m), as where /proc/self/setgroups says "
+                "deny; start the runtime with no groups, or map IDs with newgidmap");
 }
 
 static int drop_bounding(uint64_t mask, struct errors *errors)
@@ -163,19 +162,19 @@ static int prove_root_is_gone(struct errors *errors)
 }
 
 /* Each step adds its own message. */
-int drop_to_agent(const struct orders *orders, struct errors *errors)
+int drop_to_agent(const struct init_config *init_config, struct errors *errors)
 {
-    if (check_mapped("/proc/self/uid_map", "UID", orders->agent.uid, errors) < 0)
+    if (check_mapped("/proc/self/uid_map", "UID", init_config->agent.uid, errors) < 0)
         return -1;
-    if (check_mapped("/proc/self/gid_map", "GID", orders->agent.gid, errors) < 0)
+    if (check_mapped("/proc/self/gid_map", "GID", init_config->agent.gid, errors) < 0)
         return -1;
     if (clear_groups(errors) < 0)
         return -1;
-    if (drop_bounding(orders->lent_capabilities, errors) < 0)
+    if (drop_bounding(init_config->lent_capabilities, errors) < 0)
         return -1;
-    if (set_gid(orders->agent.gid, errors) < 0)
+    if (set_gid(init_config->agent.gid, errors) < 0)
         return -1;
-    if (set_uid(orders->agent.uid, errors) < 0)
+    if (set_uid(init_config->agent.uid, errors) < 0)
         return -1;
     if (hold_only("=", errors) < 0)
         return -1;
@@ -183,14 +182,14 @@ int drop_to_agent(const struct orders *orders, struct errors *errors)
         return -1;
     if (prove_root_is_gone(errors) < 0)
         return -1;
-    if (orders->allow_user_namespaces)
+    if (init_config->allow_user_namespaces)
         return 0;
     return load_proven_filter(agent_filter, sizeof agent_filter, errors);
 }
 
-int drop_lent_calls(const struct orders *orders, struct errors *errors)
+int drop_lent_calls(const struct init_config *init_config, struct errors *errors)
 {
-    struct bytes filter = orders->lent_calls;
+    struct bytes filter = init_config->lent_calls;
     return filter.size > 0 ? load_filter(filter.data, filter.size, errors) : 0;
 }
 

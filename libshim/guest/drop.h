@@ -1,16 +1,16 @@
 /* Giving up root. After a failure the process is in no state to go on, and must exit. */
 #pragma once
 
-#include "guest/orders.h"
+#include "guest/init_config.h"
 
 /* The one way in which a process becomes the agent: the first, every exec, and every spawn. */
-int drop_to_agent(const struct orders *orders, struct errors *errors);
+MUST_CHECK int drop_to_agent(const struct init_config *init_config, struct errors *errors);
 
 /* Denies the agent the system calls that were added to its seccomp profile for idshim-init. */
-int drop_lent_calls(const struct orders *orders, struct errors *errors);
+MUST_CHECK int drop_lent_calls(const struct init_config *init_config, struct errors *errors);
 
 /* Sets no_new_privs, and nothing else. */
-int drop_new_privileges(struct errors *errors);
+MUST_CHECK int drop_new_privileges(struct errors *errors);
 
 /* Leaves the supervisor CAP_KILL, and the few system calls of its loop. */
-int drop_to_supervisor(struct errors *errors);
+MUST_CHECK int drop_to_supervisor(struct errors *errors);

@@ -18,9 +18,9 @@ enum { SIGNALLED = 128 };
 static int refuse(const char *step, struct errors *errors)
 {
     return FAIL(errors, ERROR_SYSTEM,
-                "the supervisor failed to %s: %s; allow the container that system call, and at "
+                "the supervisor failed to %s: %m; allow the container that system call, and at "
                 "least two processes",
-                step, text_errno(errno));
+                step);
 }
 
 /*

@@ -30,8 +30,7 @@ static int open_cursor(const struct accounts *accounts, const char *path, struct
 {
     if (!text->data && rootfs_read(accounts->root, path, text) < 0) {
         if (errno != ENOENT)
-            return FAIL(errors, ERROR_ACCOUNT_FILE, "cannot use the image's %s: %s; " ADVICE, path,
-                        text_errno(errno));
+            return FAIL(errors, ERROR_ACCOUNT_FILE, "cannot use the image's %s: %m; " ADVICE, path);
         *text = (struct bytes){"", 0};
     }
     size_t skipped = accounts->as_engine ? 0 : text_bom_length(text->data);

@@ -22,11 +22,11 @@ struct account {
 };
 
 /* These return 1 if they found it, 0 if not, and -1 with account-file. */
-int accounts_find_user(struct accounts *accounts, struct principal user, struct account *account,
-                       struct errors *errors);
-int accounts_find_group(struct accounts *accounts, const char *name, uint32_t *gid,
-                        struct errors *errors);
+MUST_CHECK int accounts_find_user(struct accounts *accounts, struct principal user,
+                                  struct account *account, struct errors *errors);
+MUST_CHECK int accounts_find_group(struct accounts *accounts, const char *name, uint32_t *gid,
+                                   struct errors *errors);
 
 /* Lists the IDs of the groups that name `user` as a member, in decimal. */
-int accounts_memberships(struct accounts *accounts, const char *user, struct strings *gids,
-                         struct errors *errors);
+MUST_CHECK int accounts_memberships(struct accounts *accounts, const char *user,
+                                    struct strings *gids, struct errors *errors);

@@ -21,4 +21,5 @@ struct declaration {
 };
 
 /* Refuses with user-malformed, and so an empty text too. Opens nothing. */
-int declaration_parse(const char *text, struct declaration *declaration, struct errors *errors);
+MUST_CHECK int declaration_parse(const char *text, struct declaration *declaration,
+                                 struct errors *errors);

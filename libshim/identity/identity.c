@@ -57,47 +57,47 @@ static int resolve_pair(const struct declaration *declaration, struct accounts *
 }
 
 /* The end of a refusal of root: the flag that this engine has for doing without idshim. */
-static const char *advise_bypass(const struct facts *facts)
+static const char *advise_bypass(const struct engine_info *engine)
 {
-    return facts->bypass
-               ? text_format(" (for a trusted image, use --runtime %s)", text_safe(facts->bypass))
+    return engine->bypass
+               ? text_format(" (for a trusted image, use --runtime %s)", text_safe(engine->bypass))
                : "";
 }
 
-static int refuse_missing(const struct facts *facts, struct errors *errors)
+static int refuse_missing(const struct engine_info *engine, struct errors *errors)
 {
     return FAIL(errors, ERROR_USER_MISSING,
                 "image declares no USER, so it would run as root; add a line such as USER "
                 "1000:1000, or use fixed mode%s%s",
-                advise_bypass(facts),
-                facts->has_pods ? "; for a pod's infra container, use --infra=false" : "");
+                advise_bypass(engine),
+                engine->has_pods ? "; for a pod's infra container, use --infra=false" : "");
 }
 
 /* `uid` is the user's, if only the group is root's; else 0. */
-static int refuse_root(const struct facts *facts, uint32_t uid, struct errors *errors)
+static int refuse_root(const struct engine_info *engine, uint32_t uid, struct errors *errors)
 {
     uint32_t example = uid ? uid : 1000;
     return FAIL(
         errors, ERROR_USER_ROOT,
         "image declares USER %s, which has %s; declare %s, as in USER %u:%u%s, or use fixed "
         "mode%s",
-        text_safe(facts->declaration), uid ? "root's group, GID 0" : "UID 0",
+        text_safe(engine->declaration), uid ? "root's group, GID 0" : "UID 0",
         uid ? "another group" : "another user", example, example,
-        facts->request == REQUEST_UNKNOWN ? " (a bundle does so in process.user)" : "",
-        advise_bypass(facts));
+        engine->request == REQUEST_UNKNOWN ? " (a bundle does so in process.user)" : "",
+        advise_bypass(engine));
 }
 
-static int resolve_declared(const struct facts *facts, struct accounts *accounts,
+static int resolve_declared(const struct engine_info *engine, struct accounts *accounts,
                             struct identity *identity, struct errors *errors)
 {
-    const char *text = facts->declaration;
+    const char *text = engine->declaration;
     if (!*text)
-        return refuse_missing(facts, errors);
+        return refuse_missing(engine, errors);
     struct declaration declaration;
     if (declaration_parse(text, &declaration, errors) < 0)
         return -1;
     if (names_root(declaration.user))
-        return refuse_root(facts, 0, errors);
+        return refuse_root(engine, 0, errors);
     if (declaration.has_group && names_root(declaration.group))
         declaration.group = (struct principal){NULL, 0};
 
@@ -111,23 +111,24 @@ static int resolve_declared(const struct facts *facts, struct accounts *accounts
                     "group too, as in USER %u:%u",
                     ids.uid, ids.uid, ids.uid);
     if (ids.uid == 0 || ids.gid == 0)
-        return refuse_root(facts, ids.uid, errors);
+        return refuse_root(engine, ids.uid, errors);
     identity->ids = ids;
     identity->presentation_user = declaration.user.name;
     return 0;
 }
 
-int identity_resolve(const struct config *config, const struct facts *facts,
+int identity_resolve(struct identity_choice choice, const struct engine_info *engine,
                      struct accounts *accounts, struct identity *identity, struct errors *errors)
 {
     struct identity resolved = {
-        .fixed = config->fixed,
-        .image_id = facts->image_id,
+        .source = choice.source,
+        .image_id = engine->image_id,
         /* Fixed mode runs any image, and the declaration must fit in a variable. */
-        .declaration = strlen(facts->declaration) <= DECLARATION_LIMIT ? facts->declaration : "",
-        .ids = config->fixed_ids,
+        .declaration = strlen(engine->declaration) <= DECLARATION_LIMIT ? engine->declaration : "",
+        .ids = choice.ids,
     };
-    if (!config->fixed && resolve_declared(facts, accounts, &resolved, errors) < 0)
+    if (choice.source != IDENTITY_FIXED &&
+        resolve_declared(engine, accounts, &resolved, errors) < 0)
         return -1;
     if (!resolved.presentation_user)
         resolved.presentation_user = text_format("%u", resolved.ids.uid);
@@ -137,13 +138,12 @@ int identity_resolve(const struct config *config, const struct facts *facts,
 
 bool identity_engine_default(const char *declaration, struct accounts *accounts, struct ids *ids)
 {
-    struct errors ignored = {0};
     struct declaration parsed;
-    return declaration_parse(*declaration ? declaration : "0:0", &parsed, &ignored) == 0 &&
-           resolve_pair(&parsed, accounts, ids, &ignored) >= 0;
+    return declaration_parse(*declaration ? declaration : "0:0", &parsed, NULL) == 0 &&
+           resolve_pair(&parsed, accounts, ids, NULL) >= 0;
 }
 
-const char *identity_source(const struct identity *identity)
+const char *identity_chooser(const struct identity *identity)
 {
-    return identity->fixed ? "fixed" : "image";
+    return identity->source == IDENTITY_FIXED ? "fixed mode" : "the image";
 }

@@ -6,19 +6,20 @@
 #include "identity/accounts.h"
 
 struct identity {
-    bool fixed;              /* the operator's pair, not the image's; this picks the mount rule */
+    enum identity_source source;
     const char *image_id;    /* or NULL */
     const char *declaration; /* "" for none */
     struct ids ids;
     const char *presentation_user;
 };
 
-/* Resolves a first start's identity. `facts` must hold the declaration. */
-int identity_resolve(const struct config *config, const struct facts *facts,
-                     struct accounts *accounts, struct identity *identity, struct errors *errors);
+/* Resolves a first start's identity. `engine` must hold the declaration. */
+MUST_CHECK int identity_resolve(struct identity_choice choice, const struct engine_info *engine,
+                                struct accounts *accounts, struct identity *identity,
+                                struct errors *errors);
 
 /* The pair that an engine would take from `declaration`, root included. False if unknown. */
 bool identity_engine_default(const char *declaration, struct accounts *accounts, struct ids *ids);
 
-/* "image" or "fixed". */
-const char *identity_source(const struct identity *identity);
+/* Who picked it, for a message: "the image", "fixed mode". */
+const char *identity_chooser(const struct identity *identity);

@@ -64,8 +64,9 @@ int mapping_resolve(const struct spec *spec, const struct identity *identity,
     struct idmap uids = container_map(spec, &spec->uid_map, "uid_map");
     struct idmap gids = container_map(spec, &spec->gid_map, "gid_map");
     struct ids ids = identity->ids;
-    const char *who = identity->fixed ? text_format("the fixed identity %u:%u", ids.uid, ids.gid)
-                                      : text_format("USER %s", text_safe(identity->declaration));
+    const char *who = identity->source == IDENTITY_FIXED
+                          ? text_format("the fixed identity %u:%u", ids.uid, ids.gid)
+                          : text_format("USER %s", text_safe(identity->declaration));
     struct mapping mapped;
     if (translate(&uids, "UID", who, ids.uid, &mapped.agent.uid, errors) < 0 ||
         translate(&gids, "GID", who, ids.gid, &mapped.agent.gid, errors) < 0 ||

@@ -9,5 +9,5 @@ struct mapping {
 };
 
 /* Refuses with id-unmapped unless all four IDs are mapped. Nothing is ever substituted. */
-int mapping_resolve(const struct spec *spec, const struct identity *identity,
-                    struct mapping *mapping, struct errors *errors);
+MUST_CHECK int mapping_resolve(const struct spec *spec, const struct identity *identity,
+                               struct mapping *mapping, struct errors *errors);

@@ -13,72 +13,72 @@ static struct accounts as_engine(const struct accounts *accounts)
     return loose;
 }
 
-static bool user_overridden(struct ids asked, const struct facts *facts, struct accounts *accounts,
-                            const struct identity *identity)
+static bool user_overridden(struct ids asked, const struct engine_info *engine,
+                            struct accounts *accounts, const struct identity *identity)
 {
     /* 0 names the supervisor. */
     if (ids_equal(asked, identity->ids) || ids_equal(asked, (struct ids){0, 0}))
         return false;
-    if (facts->request == REQUEST_RECORDED)
-        return !text_equal(facts->requested_user, facts->declaration);
-    if (facts->has_implied_user && ids_equal(asked, facts->implied_user))
+    if (engine->request == REQUEST_RECORDED)
+        return !text_equal(engine->requested_user, engine->declaration);
+    if (engine->has_implied_user && ids_equal(asked, engine->implied_user))
         return false;
 
     struct ids unasked;
-    if (!identity_engine_default(facts->declaration, accounts, &unasked) ||
+    if (!identity_engine_default(engine->declaration, accounts, &unasked) ||
         ids_equal(asked, unasked))
         return false;
     struct accounts loose = as_engine(accounts);
-    return !identity_engine_default(facts->declaration, &loose, &unasked) ||
+    return !identity_engine_default(engine->declaration, &loose, &unasked) ||
            !ids_equal(asked, unasked);
 }
 
-static bool is_implied_group(const struct process *process, const struct facts *facts, uint32_t gid)
+static bool is_implied_group(const struct process *process, const struct engine_info *engine,
+                             uint32_t gid)
 {
-    return gid == process->user.gid || (facts->has_implied_user && gid == facts->implied_user.gid);
+    return gid == process->user.gid ||
+           (engine->has_implied_user && gid == engine->implied_user.gid);
 }
 
 /* Puts the groups that an engine gives the spec's user into `gids`. False if they are unknown. */
-static bool find_memberships(const struct process *process, const struct facts *facts,
+static bool find_memberships(const struct process *process, const struct engine_info *engine,
                              struct accounts *accounts, struct table *gids)
 {
     /* Names may share a UID, and then the declared one counts. */
-    struct errors ignored = {0};
     struct declaration declaration;
     struct account account = {0};
     struct strings list = {0};
-    if (declaration_parse(facts->declaration, &declaration, &ignored) < 0 ||
-        !declaration.user.name ||
-        accounts_find_user(accounts, declaration.user, &account, &ignored) <= 0 ||
+    if (declaration_parse(engine->declaration, &declaration, NULL) < 0 || !declaration.user.name ||
+        accounts_find_user(accounts, declaration.user, &account, NULL) <= 0 ||
         account.ids.uid != process->user.uid) {
         struct principal user = {NULL, process->user.uid};
-        int found = accounts_find_user(accounts, user, &account, &ignored);
+        int found = accounts_find_user(accounts, user, &account, NULL);
         if (found <= 0)
             return found == 0;
     }
-    if (accounts_memberships(accounts, account.name, &list, &ignored) < 0)
+    if (accounts_memberships(accounts, account.name, &list, NULL) < 0)
         return false;
     for (size_t i = 0; i < list.count; i++)
         table_put(gids, list.items[i], gids);
     return true;
 }
 
-static bool groups_added(const struct process *process, const struct facts *facts,
+static bool groups_added(const struct process *process, const struct engine_info *engine,
                          struct accounts *accounts)
 {
-    if (facts->request == REQUEST_RECORDED)
-        return facts->groups_added;
+    if (engine->request == REQUEST_RECORDED)
+        return engine->groups_added;
 
     struct table memberships = {0};
     bool looked = false;
     for (size_t i = 0; i < process->group_count; i++) {
-        if (is_implied_group(process, facts, process->groups[i]))
+        if (is_implied_group(process, engine, process->groups[i]))
             continue;
-        if (!looked && !find_memberships(process, facts, accounts, &memberships))
+        if (!looked && !find_memberships(process, engine, accounts, &memberships))
             return false;
         if (!looked) {
             struct accounts loose = as_engine(accounts);
-            find_memberships(process, facts, &loose, &memberships);
+            find_memberships(process, engine, &loose, &memberships);
         }
         looked = true;
         if (!table_get(&memberships, text_format("%u", process->groups[i])))
@@ -87,20 +87,21 @@ static bool groups_added(const struct process *process, const struct facts *fact
     return false;
 }
 
-int override_check(const struct spec *spec, const struct facts *facts, struct accounts *accounts,
-                   const struct identity *identity, struct errors *errors)
+int override_check(const struct spec *spec, const struct engine_info *engine,
+                   struct accounts *accounts, const struct identity *identity,
+                   struct errors *errors)
 {
     const struct process *process = &spec->process;
-    if (facts->request == REQUEST_UNKNOWN)
+    if (engine->request == REQUEST_UNKNOWN)
         return 0;
-    if (user_overridden(process->user, facts, accounts, identity))
+    if (user_overridden(process->user, engine, accounts, identity))
         return FAIL(errors, ERROR_USER_OVERRIDE,
                     "--user asks for %s, but %s makes the agent %u:%u; leave --user out, or %s",
-                    text_safe(process->user_text), identity->fixed ? "fixed mode" : "the image",
-                    identity->ids.uid, identity->ids.gid,
-                    identity->fixed ? "have the operator change the pair"
-                                    : "change the image's USER");
-    if (groups_added(process, facts, accounts))
+                    text_safe(process->user_text), identity_chooser(identity), identity->ids.uid,
+                    identity->ids.gid,
+                    identity->source == IDENTITY_FIXED ? "have the operator change the pair"
+                                                       : "change the image's USER");
+    if (groups_added(process, engine, accounts))
         return FAIL(errors, ERROR_USER_OVERRIDE,
                     "--group-add asks for a group, but the agent has no supplementary groups; "
                     "leave it out, and have the operator grant the device or the path");

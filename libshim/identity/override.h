@@ -7,5 +7,6 @@
  * At a first start, refuses a --user or a --group-add that the records or the image's files prove.
  * What cannot be proven passes here, and is overwritten later.
  */
-int override_check(const struct spec *spec, const struct facts *facts, struct accounts *accounts,
-                   const struct identity *identity, struct errors *errors);
+MUST_CHECK int override_check(const struct spec *spec, const struct engine_info *engine,
+                              struct accounts *accounts, const struct identity *identity,
+                              struct errors *errors);

@@ -28,16 +28,16 @@ static bool steers(const char *annotation)
     return false;
 }
 
-void annotations_filter(const struct subject *subject)
+void annotations_filter(const struct container *container)
 {
-    const struct spec *spec = &subject->spec;
+    const struct spec *spec = &container->spec;
     const char *kept[ARRAY_SIZE(stop_properties)] = {0};
     for (size_t i = 0; i < ARRAY_SIZE(stop_properties); i++) {
         const char *value = spec_annotation(spec, stop_properties[i].name);
         const char *digits = text_after(value, stop_properties[i].type);
         uint64_t number;
         if (digits && text_to_number(digits, strlen(digits), UINT64_MAX, &number) &&
-            !engine_image_may_annotate(&subject->facts, stop_properties[i].name))
+            !engine_image_may_annotate(&container->engine, stop_properties[i].name))
             kept[i] = value;
     }
     json_remove_if(spec->annotations, steers);

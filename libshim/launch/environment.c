@@ -7,10 +7,11 @@
 
 /*
  * Even a static glibc program reads these as it starts, and hooks may inherit them. A name that
- * already has the prefix gets a second one, so that nothing can be smuggled in by unveiling.
+ * already has the prefix gets a second one. Otherwise IDSHIM_AGENT_HOME, say, would lose it after
+ * the drop, and turn into a variable that nobody had set.
  */
-static const char *const veiled_prefixes[] = {
-    "LD_", "GLIBC_TUNABLES=", "MALLOC_", "GCONV_PATH=", "LOCPATH=", LAYOUT_VEILED_PREFIX,
+static const char *const hidden_env_prefixes[] = {
+    "LD_", "GLIBC_TUNABLES=", "MALLOC_", "GCONV_PATH=", "LOCPATH=", LAYOUT_HIDDEN_ENV_PREFIX,
 };
 
 struct strings environment_protected(const struct identity *identity, bool openshell)
@@ -27,7 +28,7 @@ struct strings environment_protected(const struct identity *identity, bool opens
         {"LOGNAME", identity->presentation_user, true},
         {"IDSHIM_UID", uid, true},
         {"IDSHIM_GID", gid, true},
-        {"IDSHIM_SOURCE", identity_source(identity), true},
+        {"IDSHIM_SOURCE", config_source_name(identity->source), true},
         {"IDSHIM_IMAGE_ID", identity->image_id ? identity->image_id : "", true},
         {"IDSHIM_IMAGE_USER", identity->declaration, true},
         {"OPENSHELL_SANDBOX_UID", uid, openshell},
@@ -52,10 +53,10 @@ static bool is_protected(const char *variable, const struct strings *protected)
     return false;
 }
 
-static bool needs_veil(const char *variable)
+static bool must_be_hidden(const char *variable)
 {
-    for (size_t i = 0; i < ARRAY_SIZE(veiled_prefixes); i++)
-        if (text_after(variable, veiled_prefixes[i]))
+    for (size_t i = 0; i < ARRAY_SIZE(hidden_env_prefixes); i++)
+        if (text_after(variable, hidden_env_prefixes[i]))
             return true;
     return false;
 }
@@ -67,8 +68,8 @@ void environment_rewrite(struct json *process, const struct strings *protected)
     for (size_t i = 0; i < json_count(given); i++) {
         struct json *item = json_at(given, i);
         const char *variable = json_bytes(item).data;
-        if (needs_veil(variable))
-            json_append(env, json_new_string(text_format(LAYOUT_VEILED_PREFIX "%s", variable)));
+        if (must_be_hidden(variable))
+            json_append(env, json_new_string(text_format(LAYOUT_HIDDEN_ENV_PREFIX "%s", variable)));
         else if (!is_protected(variable, protected))
             json_append(env, item);
     }

@@ -6,12 +6,12 @@
 
 #include "base/mem.h"
 #include "base/path.h"
-#include "identity/record.h"
 #include "launch/entry.h"
 #include "launch/environment.h"
+#include "launch/exec_cwd.h"
 #include "launch/labels.h"
-#include "launch/route.h"
 #include "policy/reserved.h"
+#include "state/record.h"
 
 /* Flags that describe the process, with the key that each sets, where it is one string. */
 static const struct {
@@ -52,31 +52,28 @@ static struct json *read_process(const char *path, struct errors *errors)
 {
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     struct bytes text;
-    const char *problem;
     struct json *json = NULL;
     if (fd < 0 || file_read_stream(fd, &text) < 0)
-        problem = text_errno(errno);
+        errors_add(errors, ERROR_BUNDLE_INVALID, "%m");
     else
-        json = json_parse(text, &problem);
+        json = json_parse(text, errors);
     if (!json)
-        errors_add(errors, ERROR_BUNDLE_INVALID,
-                   "cannot read %s: %s; give exec a valid --process file", text_safe(path),
-                   problem);
+        errors_wrap(errors, ERROR_BUNDLE_INVALID, text_format("cannot read %s: ", text_safe(path)),
+                    "; give exec a valid --process file");
     return json;
 }
 
-static struct json *load_process(const struct command *command, const struct note *note,
-                                 struct errors *errors)
+static struct json *load_process(const struct command *command,
+                                 const struct runtime_state *runtime_state, struct errors *errors)
 {
     const char *file = flags_value(&command->flags, "process");
     if (!file && command->operands.count < 2) {
         errors_add(errors, ERROR_USAGE, "exec has nothing to run; give it a command or --process");
         return NULL;
     }
-    struct json *json = read_process(file ? file : note->spec, errors);
-    if (json && !json_object(json))
-        spec_check(json, "the process", errors);
-    if (errors->count > 0)
+    struct json *json = read_process(file ? file : runtime_state->spec, errors);
+    json_object(json);
+    if (!json || spec_check(json, "the process", errors) < 0)
         return NULL;
     if (!file)
         apply_flags(command, json = json_ensure(json, "process", JSON_OBJECT));
@@ -94,9 +91,10 @@ static struct ids asked_user(const struct command *command, const struct process
     return asked;
 }
 
-static const char *override_notice(struct ids asked, const struct note *note, struct ids agent)
+static const char *override_notice(struct ids asked, const struct runtime_state *runtime_state,
+                                   struct ids agent)
 {
-    if (ids_equal(asked, agent) || ids_equal(asked, note->asked))
+    if (ids_equal(asked, agent) || ids_equal(asked, runtime_state->asked))
         return NULL;
     struct errors notice = {0};
     errors_add(&notice, ERROR_USER_OVERRIDE,
@@ -106,41 +104,42 @@ static const char *override_notice(struct ids asked, const struct note *note, st
     return errors_format(&notice);
 }
 
-int exec_rewrite(struct command *command, const struct note *note, pid_t pid,
+int exec_rewrite(struct command *command, const struct runtime_state *runtime_state, pid_t pid,
                  struct bytes *rewritten, struct errors *errors)
 {
     struct identity identity;
-    if (record_load(note->state_directory, &identity, errors) < 0)
+    if (record_load(runtime_state->state_directory, &identity, errors) < 0)
         return -1;
-    struct json *json = load_process(command, note, errors);
+    struct json *json = load_process(command, runtime_state, errors);
     if (!json)
         return -1;
     struct process process = process_read(json);
     if (spec_check(json, "the process", errors) < 0)
         return -1;
-    const char *closed = reserved_containing(&note->closed, path_clean(process.cwd));
+    const char *closed = reserved_containing(&runtime_state->closed, path_clean(process.cwd));
     if (closed)
         return FAIL(errors, ERROR_PATH_RESERVED,
                     "the working directory %s lies in %s, which is reserved; choose another",
                     text_safe(process.cwd), text_safe(closed));
 
-    struct route route;
-    if (route_find(note, pid, &process, &route, errors) < 0)
+    struct exec_cwd exec_cwd;
+    if (exec_cwd_find(runtime_state, pid, &process, &exec_cwd, errors) < 0)
         return -1;
     struct strings options = {0};
-    strings_add(&options, text_format("--cwd=%s", route.cwd));
-    if (route.entered)
-        strings_add(&options, text_format("--entered=%s", route.entered));
-    const char *notice = override_notice(asked_user(command, &process), note, identity.ids);
+    strings_add(&options, text_format("--cwd=%s", exec_cwd.cwd));
+    if (exec_cwd.entered)
+        strings_add(&options, text_format("--entered=%s", exec_cwd.entered));
+    const char *notice =
+        override_notice(asked_user(command, &process), runtime_state, identity.ids);
     if (notice)
         strings_add(&options, text_format("--notice=%s", notice));
 
     struct entry entry = {
         .words = entry_through_init("exec", options),
-        .start = route.start,
-        .older_init = note->older_init,
-        .init_domain = note->init_domain,
-        .bounding = note->bounding,
+        .start = exec_cwd.start,
+        .older_init = runtime_state->older_init,
+        .init_domain = runtime_state->init_domain,
+        .bounding = runtime_state->bounding,
         .protected = environment_protected(&identity, false),
     };
     entry_rewrite(&process, &entry);

@@ -10,7 +10,7 @@
 
 static bool has_storage(const struct launch *launch)
 {
-    for (size_t i = 0; i < launch->subject->spec.mount_count; i++) {
+    for (size_t i = 0; i < launch->container->spec.mount_count; i++) {
         enum role role = launch->verdict->mounts[i].role;
         if (role == ROLE_OUTSIDE || role == ROLE_OWN_VOLUME || role == ROLE_IMAGE ||
             role == ROLE_SUPERVISOR)
@@ -51,14 +51,14 @@ static int append_hook(struct json *spec, const char *stage, const struct string
     return 0;
 }
 
-static int add_verifier(const struct subject *subject, struct errors *errors)
+static int add_verifier(const struct container *container, struct errors *errors)
 {
     struct strings arguments = {0};
     strings_add(&arguments, "idshim-hook");
-    if (subject->config->path)
-        strings_add(&arguments, text_format("--idshim-config=%s", subject->config->path));
+    if (container->policy.config_path)
+        strings_add(&arguments, text_format("--idshim-config=%s", container->policy.config_path));
     strings_add(&arguments, "createRuntime");
-    return append_hook(subject->spec.json, "createRuntime", &arguments, errors);
+    return append_hook(container->spec.json, "createRuntime", &arguments, errors);
 }
 
 /* The runtime runs these from the image, as the spec's user, who is now root. */
@@ -87,12 +87,12 @@ static void confine_start_hooks(const struct spec *spec)
 
 int hooks_add(const struct launch *launch, struct errors *errors)
 {
-    confine_start_hooks(&launch->subject->spec);
-    bool verifies = has_storage(launch) || launch->verdict->landing.command;
-    if (verifies && add_verifier(launch->subject, errors) < 0)
+    confine_start_hooks(&launch->container->spec);
+    bool verifies = has_storage(launch) || launch->verdict->expectations.command;
+    if (verifies && add_verifier(launch->container, errors) < 0)
         return -1;
-    if (!launch->forget)
+    if (!launch->cleanup)
         return 0;
-    struct strings arguments = {(const char *[]){"idshim", LAUNCH_FORGET, launch->forget}, 3};
-    return append_hook(launch->subject->spec.json, "poststop", &arguments, errors);
+    struct strings arguments = {(const char *[]){"idshim", LAUNCH_CLEANUP, launch->cleanup}, 3};
+    return append_hook(launch->container->spec.json, "poststop", &arguments, errors);
 }

@@ -38,15 +38,14 @@ int labels_check(const struct process *process, const char *init, struct errors 
 
 int labels_apply(const struct spec *spec, const char *guest_directory, struct errors *errors)
 {
-    static const char *const names[] = {".", LAYOUT_RECORD_NAME, LAYOUT_ORDERS_NAME};
+    static const char *const names[] = {".", LAYOUT_RECORD_NAME, LAYOUT_INIT_CONFIG_NAME};
     if (!spec->mount_label || selinux_mode() == SELINUX_OFF)
         return 0;
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         if (selinux_set_label(path_join(guest_directory, names[i]), spec->mount_label) < 0)
             return FAIL(errors, ERROR_SYSTEM,
-                        "cannot give %s the label %s: %s; look for a denial in the audit log",
-                        text_safe(guest_directory), text_safe(spec->mount_label),
-                        text_errno(errno));
+                        "cannot give %s the label %s: %m; look for a denial in the audit log",
+                        text_safe(guest_directory), text_safe(spec->mount_label));
     return 0;
 }
 

@@ -14,11 +14,12 @@ bool labels_have_init_domain(const char *init);
 void labels_enter_init_domain(const struct process *process);
 
 /* Refuses a container that needs that domain, and lacks it. */
-int labels_check(const struct process *process, const char *init, struct errors *errors);
+MUST_CHECK int labels_check(const struct process *process, const char *init, struct errors *errors);
 
 /* Gives a directory of idshim's, and the files that the container sees in it, the container's
  * label. */
-int labels_apply(const struct spec *spec, const char *guest_directory, struct errors *errors);
+MUST_CHECK int labels_apply(const struct spec *spec, const char *guest_directory,
+                            struct errors *errors);
 
 /* Lets the agent reopen the pipes among our stdio, which a labelled idshim-init may not chown. */
 void labels_open_pipes(const struct process *process);

@@ -10,13 +10,14 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/rootfs.h"
-#include "identity/record.h"
 #include "launch/entry.h"
 #include "launch/environment.h"
 #include "launch/labels.h"
 #include "launch/steps.h"
-#include "policy/entrance.h"
+#include "policy/agent_access.h"
 #include "policy/reserved.h"
+#include "state/load.h"
+#include "state/record.h"
 
 /* With no rules, crun would leave open a device node that the image brings. */
 static void deny_other_devices(struct spec *spec)
@@ -35,36 +36,36 @@ static void deny_other_devices(struct spec *spec)
 /* The agent has no groups, so a granted device must be its own. */
 static void hand_over_devices(const struct launch *launch)
 {
-    const struct subject *subject = launch->subject;
-    for (size_t i = 0; i < subject->spec.device_count; i++) {
+    const struct container *container = launch->container;
+    for (size_t i = 0; i < container->spec.device_count; i++) {
         if (!launch->verdict->granted_devices[i])
             continue;
-        struct json *device = subject->spec.devices[i].json;
-        json_set_number(device, "uid", subject->identity.ids.uid);
-        json_set_number(device, "gid", subject->identity.ids.gid);
+        struct json *device = container->spec.devices[i].json;
+        json_set_number(device, "uid", container->identity.ids.uid);
+        json_set_number(device, "gid", container->identity.ids.gid);
         json_set_number(device, "fileMode", 0600);
     }
 }
 
-static struct strings protected_variables(const struct subject *subject)
+static struct strings protected_variables(const struct container *container)
 {
-    return environment_protected(&subject->identity, subject->config->supervisor != NULL);
+    return environment_protected(&container->identity, container->policy.supervisor != NULL);
 }
 
 static struct entry first_entry(const struct launch *launch)
 {
-    const struct subject *subject = launch->subject;
-    const struct process *process = &subject->spec.process;
-    const char *program = subject->config->supervisor;
+    const struct container *container = launch->container;
+    const struct process *process = &container->spec.process;
+    const char *program = container->policy.supervisor;
     struct entry entry = {
         .bounding = process->bounding,
-        .protected = protected_variables(subject),
+        .protected = protected_variables(container),
         .operator_program = program != NULL,
         .init_domain = launch->init_domain,
         .start = launch->verdict->start,
     };
     /* The engine's init and its "--". */
-    for (size_t i = 0; i < subject->spec.mount_count; i++)
+    for (size_t i = 0; i < container->spec.mount_count; i++)
         if (launch->verdict->mounts[i].role == ROLE_INIT)
             entry.replaced = 2;
 
@@ -98,22 +99,22 @@ static bool has_foreign_hooks(const struct spec *spec, const char *stage)
  */
 static int check_command(const struct launch *launch, struct errors *errors)
 {
-    const struct spec *spec = &launch->subject->spec;
+    const struct spec *spec = &launch->container->spec;
     struct verdict *verdict = launch->verdict;
     const char *name = spec->process.command.items[0];
     /* Hooks of these stages come after ours, and may bring the command. */
-    if (reserved_containing(&verdict->landing.roots, path_clean(name)) ||
+    if (reserved_containing(&verdict->expectations.roots, path_clean(name)) ||
         has_foreign_hooks(spec, "createContainer") || has_foreign_hooks(spec, "startContainer"))
         return 0;
 
     AUTO_CLOSE int root = open(spec->rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    struct entrance entrance = {root, &verdict->veils, verdict->mapping.agent, verdict->cwd,
-                                spec->process.search};
+    struct agent_view view = {root, &verdict->shadowed, verdict->mapping.agent, verdict->cwd,
+                              spec->process.search};
     bool final = !has_foreign_hooks(spec, "prestart") && !has_foreign_hooks(spec, "createRuntime");
-    int found = entrance_check_command(&entrance, name, final ? errors : &(struct errors){0});
+    int found = agent_check_command(&view, name, final ? errors : NULL);
     if (found <= 0) {
-        verdict->landing.command = name;
-        verdict->landing.search = spec->process.search;
+        verdict->expectations.command = name;
+        verdict->expectations.search = spec->process.search;
     }
     return found < 0 && final ? -1 : 0;
 }
@@ -129,8 +130,8 @@ static int check_room(const struct spec *spec, struct errors *errors)
 
 int launch_rewrite(struct launch *launch, struct errors *errors)
 {
-    struct spec *spec = &launch->subject->spec;
-    const char *program = launch->subject->config->supervisor;
+    struct spec *spec = &launch->container->spec;
+    const char *program = launch->container->policy.supervisor;
     const char *init = host_sibling("idshim-init");
     if (!init)
         return FAIL(errors, ERROR_INSTALL_BROKEN,
@@ -144,96 +145,97 @@ int launch_rewrite(struct launch *launch, struct errors *errors)
     /* Under the engine's --init too, a command is looked up only once the container runs. */
     if (!program && !entry.replaced && check_command(launch, errors) < 0)
         return -1;
-    launch->verdict->landing.root_enters = program != NULL;
+    launch->verdict->expectations.root_enters = program != NULL;
     entry_rewrite(&spec->process, &entry);
     /* runc takes no link in this path, and a bundle may have been named through one. */
     const char *rootfs = path_real(spec->rootfs);
     json_set_string(json_get(spec->json, "root"), "path", rootfs ? rootfs : spec->rootfs);
-    annotations_filter(launch->subject);
+    annotations_filter(launch->container);
     if (launch->verdict->devices_open)
         deny_other_devices(spec);
     hand_over_devices(launch);
     mounts_rewrite(launch, init);
-    landing_store(&launch->verdict->landing, spec);
+    expectations_store(&launch->verdict->expectations, spec);
     if (hooks_add(launch, errors) < 0)
         return -1;
     return spec_check(spec->json, "the bundle's spec", errors);
 }
 
-int launch_foresee(struct subject *subject, struct errors *errors)
+int launch_dry_run(struct container *container, struct errors *errors)
 {
     struct verdict verdict;
-    struct launch launch = {subject, &verdict, .state_directory = host_run_directory()};
-    return verdict_reach(subject, &verdict, errors) < 0 ? -1 : launch_rewrite(&launch, errors);
+    struct launch launch = {container, &verdict, .state_directory = host_run_directory()};
+    return verdict_decide(container, &verdict, errors) < 0 ? -1 : launch_rewrite(&launch, errors);
 }
 
-static struct bytes format_orders(const struct launch *launch)
+static struct bytes format_init_config(const struct launch *launch)
 {
-    const struct subject *subject = launch->subject;
-    struct strings orders = {0};
-    struct strings protected = protected_variables(subject);
-    strings_add(&orders,
-                text_format("%u:%u", subject->identity.ids.uid, subject->identity.ids.gid));
-    strings_add(&orders,
-                text_format("%" PRIu64, entry_lent_capabilities(&subject->spec.process.bounding)));
-    strings_add(&orders, subject->config->allow_user_namespaces ? "1" : "0");
-    strings_add(&orders, bytes_to_hex(launch->lent_calls));
+    const struct container *container = launch->container;
+    struct strings init_config = {0};
+    struct strings protected = protected_variables(container);
+    strings_add(&init_config,
+                text_format("%u:%u", container->identity.ids.uid, container->identity.ids.gid));
+    strings_add(&init_config, text_format("%" PRIu64, entry_lent_capabilities(
+                                                          &container->spec.process.bounding)));
+    strings_add(&init_config, container->policy.allow_user_namespaces ? "1" : "0");
+    strings_add(&init_config, bytes_to_hex(launch->lent_calls));
     for (size_t i = 0; i < protected.count; i++)
-        strings_add(&orders, protected.items[i]);
+        strings_add(&init_config, protected.items[i]);
 
     /* Joined by one byte each, the strings take just the room that their NULs will. */
-    char *data = strings_join(&orders, " ");
+    char *data = strings_join(&init_config, " ");
     char *end = data;
-    for (size_t i = 0; i < orders.count; i++)
-        end = stpcpy(end, orders.items[i]) + 1;
+    for (size_t i = 0; i < init_config.count; i++)
+        end = stpcpy(end, init_config.items[i]) + 1;
     return (struct bytes){data, (size_t)(end - data)};
 }
 
 static int write_files(const struct launch *launch, struct errors *errors)
 {
-    const struct spec *spec = &launch->subject->spec;
+    const struct spec *spec = &launch->container->spec;
     const char *directory = launch->state_directory;
     const char *guest = record_guest_directory(directory);
-    if (file_write(path_join(guest, LAYOUT_ORDERS_NAME), format_orders(launch), 0444) < 0 ||
+    if (file_write(path_join(guest, LAYOUT_INIT_CONFIG_NAME), format_init_config(launch), 0444) <
+            0 ||
         file_write(path_join(directory, "config.json"), json_write(spec->json), 0600) < 0)
-        return FAIL(errors, ERROR_SYSTEM, "cannot write in %s: %s; make room there, and try again",
-                    text_safe(directory), text_errno(errno));
+        return FAIL(errors, ERROR_SYSTEM, "cannot write in %s: %m; make room there, and try again",
+                    text_safe(directory));
     return labels_apply(spec, guest, errors);
 }
 
 int launch_commit(const struct launch *launch, struct errors *errors)
 {
-    const struct subject *subject = launch->subject;
+    const struct container *container = launch->container;
     const char *directory = launch->state_directory;
-    if (workspace_prepare(launch, errors) < 0 || subject_remember(subject, directory, errors) < 0)
+    if (workspace_prepare(launch, errors) < 0 || container_store(container, directory, errors) < 0)
         return -1;
 
     if (write_files(launch, errors) < 0) {
-        if (!subject->remembered)
+        if (container->stored == STORED_NOTHING)
             record_remove(directory);
         return -1;
     }
-    labels_open_pipes(&subject->spec.process);
+    labels_open_pipes(&container->spec.process);
     return 0;
 }
 
-struct note launch_note(const struct launch *launch)
+struct runtime_state launch_runtime_state(const struct launch *launch)
 {
-    const struct subject *subject = launch->subject;
+    const struct container *container = launch->container;
     const struct verdict *verdict = launch->verdict;
-    struct note note = {
+    struct runtime_state runtime_state = {
         .managed = true,
         .state_directory = launch->state_directory,
-        .transient = !subject->facts.state_directory,
-        .asked = subject->spec.process.user,
-        .bounding = subject->spec.process.bounding,
+        .transient = !container->engine.state_directory,
+        .asked = container->spec.process.user,
+        .bounding = container->spec.process.bounding,
         .agent = verdict->mapping.agent,
         .init_domain = launch->init_domain,
         .volumes = workspace_own_volumes(launch),
     };
-    for (size_t i = 0; i < verdict->landing.roots.count; i++)
-        strings_add(&note.closed, verdict->landing.roots.items[i]);
+    for (size_t i = 0; i < verdict->expectations.roots.count; i++)
+        strings_add(&runtime_state.closed, verdict->expectations.roots.items[i]);
     for (size_t i = 0; i < verdict->kernel.count; i++)
-        strings_add(&note.closed, verdict->kernel.items[i]);
-    return note;
+        strings_add(&runtime_state.closed, verdict->kernel.items[i]);
+    return runtime_state;
 }

@@ -2,8 +2,8 @@
 #include "base/layout.h"
 #include "base/mem.h"
 #include "base/path.h"
-#include "identity/record.h"
 #include "launch/steps.h"
+#include "state/record.h"
 
 #define SEALED_FILE "bind,ro,nosuid,nodev,rprivate"
 #define SEALED_DATA SEALED_FILE ",noexec"
@@ -48,9 +48,9 @@ static void set_mapping(const struct mount *mount, const char *key, uint32_t own
 #define PROPAGATION "shared,rshared,slave,rslave,private,rprivate"
 
 static void apply_grant(const struct launch *launch, const struct mount *mount,
-                        const struct placement *placement)
+                        const struct mount_plan *plan)
 {
-    const struct grant *grant = placement->grant;
+    const struct grant *grant = plan->grant;
     if (grant->mapped) {
         /* A runtime maps only the top of a bind, so submounts stay behind. */
         struct ids agent = launch->verdict->mapping.agent;
@@ -62,34 +62,33 @@ static void apply_grant(const struct launch *launch, const struct mount *mount,
     } else if (!grant->writable) {
         /* Some builds of crun lack "rro". The hook refuses a writable submount either way. */
         edit_options(mount, PROPAGATION ",ro,rro,rw",
-                     placement->has_submounts ? "ro,rro,rprivate" : "ro,rprivate");
+                     plan->has_submounts ? "ro,rro,rprivate" : "ro,rprivate");
     }
 }
 
 static void rewrite_given(const struct launch *launch, const struct mount *mount,
-                          const struct placement *placement)
+                          const struct mount_plan *plan)
 {
-    struct ids agent = launch->subject->identity.ids;
+    struct ids agent = launch->container->identity.ids;
     /* A source relative to the old bundle would be lost in the new one. */
     if (mount->bind)
-        json_set_string(mount->json, "source",
-                        placement->source ? placement->source : mount->source);
-    if (placement->source || text_equal(placement->target, "/run"))
-        json_set_string(mount->json, "destination", placement->target);
-    if (placement->grant)
-        apply_grant(launch, mount, placement);
-    if (placement->role == ROLE_TMPFS && text_equal(placement->target, LAYOUT_WORKSPACE) &&
+        json_set_string(mount->json, "source", plan->source ? plan->source : mount->source);
+    if (plan->source || text_equal(plan->target, "/run"))
+        json_set_string(mount->json, "destination", plan->target);
+    if (plan->grant)
+        apply_grant(launch, mount, plan);
+    if (plan->role == ROLE_TMPFS && text_equal(plan->target, LAYOUT_WORKSPACE) &&
         !mount_option(mount, "uid="))
         edit_options(mount, "", text_format("uid=%u,gid=%u", agent.uid, agent.gid));
 }
 
 /* Each keeps the limits of the bind that it lies in. */
 static void add_inner(const struct launch *launch, const struct mount *outer,
-                      const struct placement *placement, struct json *list)
+                      const struct mount_plan *plan, struct json *list)
 {
     static const char *const inherited[] = {"nosuid", "nodev", "noexec"};
-    for (size_t i = 0; i < placement->inner_count; i++) {
-        const struct placement *inner = &placement->inner[i];
+    for (size_t i = 0; i < plan->inner_count; i++) {
+        const struct mount_plan *inner = &plan->inner[i];
         struct mount mount = {.json = add_mount(list, "bind", inner->source, inner->target, "")};
         strings_add(&mount.options, strings_contain(&outer->options, "rbind") ? "rbind" : "bind");
         for (size_t j = 0; j < ARRAY_SIZE(inherited); j++)
@@ -101,26 +100,26 @@ static void add_inner(const struct launch *launch, const struct mount *outer,
 
 size_t mounts_at_workspace(const struct launch *launch)
 {
-    size_t count = launch->subject->spec.mount_count;
+    size_t count = launch->container->spec.mount_count;
     for (size_t i = count; i-- > 0;)
         if (text_equal(launch->verdict->mounts[i].target, LAYOUT_WORKSPACE))
             return i;
     return count;
 }
 
-static bool for_supervisor(const struct placement *placement)
+static bool for_supervisor(const struct mount_plan *plan)
 {
-    return placement->role == ROLE_SUPERVISOR || placement->role == ROLE_NETNS;
+    return plan->role == ROLE_SUPERVISOR || plan->role == ROLE_NETNS;
 }
 
 struct strings mounts_covered_roots(const struct launch *launch)
 {
     const struct verdict *verdict = launch->verdict;
     struct strings covered = {0};
-    for (size_t i = 0; i < verdict->landing.roots.count; i++) {
-        const char *root = verdict->landing.roots.items[i];
+    for (size_t i = 0; i < verdict->expectations.roots.count; i++) {
+        const char *root = verdict->expectations.roots.items[i];
         bool needed = strings_contain(&verdict->exposed, root);
-        for (size_t j = 0; j < launch->subject->spec.mount_count; j++)
+        for (size_t j = 0; j < launch->container->spec.mount_count; j++)
             needed |=
                 for_supervisor(&verdict->mounts[j]) && path_within(verdict->mounts[j].target, root);
         if (needed)
@@ -131,7 +130,7 @@ struct strings mounts_covered_roots(const struct launch *launch)
 
 static bool asks_for_netns(const struct launch *launch)
 {
-    for (size_t i = 0; i < launch->subject->spec.mount_count; i++)
+    for (size_t i = 0; i < launch->container->spec.mount_count; i++)
         if (launch->verdict->mounts[i].role == ROLE_NETNS)
             return true;
     return false;
@@ -140,19 +139,20 @@ static bool asks_for_netns(const struct launch *launch)
 static void cover_run_root(const struct launch *launch, struct json *list)
 {
     const char *guest = record_guest_directory(launch->state_directory);
-    if (!launch->subject->config->supervisor) {
+    if (!launch->container->policy.supervisor) {
         add_mount(list, "bind", guest, LAYOUT_RUN_ROOT, SEALED_DATA);
         return;
     }
     /* The operator's supervisor keeps its sockets and credentials here. */
     add_mount(list, "tmpfs", "tmpfs", LAYOUT_RUN_ROOT, ROOT_TMPFS);
     add_mount(list, "bind", path_join(guest, LAYOUT_RECORD_NAME), LAYOUT_RECORD, SEALED_DATA);
-    add_mount(list, "bind", path_join(guest, LAYOUT_ORDERS_NAME), LAYOUT_ORDERS, SEALED_DATA);
+    add_mount(list, "bind", path_join(guest, LAYOUT_INIT_CONFIG_NAME), LAYOUT_INIT_CONFIG,
+              SEALED_DATA);
 }
 
 static void add_reserved(const struct launch *launch, const char *init, struct json *list)
 {
-    const char *program = launch->subject->config->supervisor;
+    const char *program = launch->container->policy.supervisor;
     struct strings roots = mounts_covered_roots(launch);
     for (size_t i = 0; i < roots.count; i++) {
         bool writable = text_equal(roots.items[i], LAYOUT_NETNS_ROOT) && asks_for_netns(launch);
@@ -166,16 +166,16 @@ static void add_reserved(const struct launch *launch, const char *init, struct j
     if (program)
         add_mount(list, "bind", program, path_join(LAYOUT_BIN, path_base(program)), SEALED_FILE);
 
-    for (size_t i = 0; i < launch->subject->spec.mount_count; i++) {
-        const struct placement *placement = &launch->verdict->mounts[i];
-        if (placement->role == ROLE_SUPERVISOR)
-            add_mount(list, "bind", placement->source, placement->target, SEALED_FILE);
+    for (size_t i = 0; i < launch->container->spec.mount_count; i++) {
+        const struct mount_plan *plan = &launch->verdict->mounts[i];
+        if (plan->role == ROLE_SUPERVISOR)
+            add_mount(list, "bind", plan->source, plan->target, SEALED_FILE);
     }
 }
 
 void mounts_rewrite(const struct launch *launch, const char *init)
 {
-    const struct spec *spec = &launch->subject->spec;
+    const struct spec *spec = &launch->container->spec;
     struct json *list = json_set(spec->json, "mounts", json_new_array());
 
     /* On a writable root the directory will do: the agent may not write "/", so cannot move it. */
@@ -184,12 +184,12 @@ void mounts_rewrite(const struct launch *launch, const char *init)
                   LAYOUT_WORKSPACE, "bind,rw,rprivate");
 
     for (size_t i = 0; i < spec->mount_count; i++) {
-        const struct placement *placement = &launch->verdict->mounts[i];
-        if (placement->role == ROLE_INIT || for_supervisor(placement))
+        const struct mount_plan *plan = &launch->verdict->mounts[i];
+        if (plan->role == ROLE_INIT || for_supervisor(plan))
             continue;
-        rewrite_given(launch, &spec->mounts[i], placement);
+        rewrite_given(launch, &spec->mounts[i], plan);
         json_append(list, spec->mounts[i].json);
-        add_inner(launch, &spec->mounts[i], placement, list);
+        add_inner(launch, &spec->mounts[i], plan, list);
     }
     add_reserved(launch, init, list);
 }

@@ -13,17 +13,17 @@ struct strings mounts_covered_roots(const struct launch *launch);
 size_t mounts_at_workspace(const struct launch *launch);
 
 /* Removes the annotations that a runtime or systemd would obey as root. */
-void annotations_filter(const struct subject *subject);
+void annotations_filter(const struct container *container);
 
-int hooks_add(const struct launch *launch, struct errors *errors);
+MUST_CHECK int hooks_add(const struct launch *launch, struct errors *errors);
 
 /* Widens the spec's seccomp profile for idshim-init, and sets the launch's `lent_calls`. */
-int syscalls_lend(struct launch *launch, struct errors *errors);
+MUST_CHECK int syscalls_lend(struct launch *launch, struct errors *errors);
 
 /* file_identify of the top of each volume that is the container's own. */
 struct strings workspace_own_volumes(const struct launch *launch);
 
-int workspace_prepare(const struct launch *launch, struct errors *errors);
+MUST_CHECK int workspace_prepare(const struct launch *launch, struct errors *errors);
 
 /* Refuses a program that would load the image's code, as root. */
-int supervisor_check(const char *program, struct errors *errors);
+MUST_CHECK int supervisor_check(const char *program, struct errors *errors);

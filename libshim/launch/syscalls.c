@@ -173,7 +173,7 @@ static int compile(struct json *profile, const struct calls *calls, struct bytes
 int syscalls_lend(struct launch *launch, struct errors *errors)
 {
     struct json *profile =
-        json_object(json_get(json_get(launch->subject->spec.json, "linux"), "seccomp"));
+        json_object(json_get(json_get(launch->container->spec.json, "linux"), "seccomp"));
     if (!json_get(profile, "defaultAction"))
         return 0;
 
@@ -195,7 +195,7 @@ int syscalls_lend(struct launch *launch, struct errors *errors)
     widen(profile, &calls, &lent);
     if (compile(profile, &calls, &launch->lent_calls) < 0)
         return FAIL(errors, ERROR_SYSTEM,
-                    "cannot compile a seccomp filter: %s; allow %s in the profile",
-                    text_errno(errno), strings_join(&lent, ", "));
+                    "cannot compile a seccomp filter: %m; allow %s in the profile",
+                    strings_join(&lent, ", "));
     return 0;
 }

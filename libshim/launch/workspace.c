@@ -8,7 +8,7 @@
 #include "base/rootfs.h"
 #include "launch/steps.h"
 
-static int give(int directory, struct ids owner)
+static int chown_workspace(int directory, struct ids owner)
 {
     struct stat status;
     if (directory < 0 || fstat(directory, &status) < 0)
@@ -23,25 +23,25 @@ static int give(int directory, struct ids owner)
 
 static int make_workspace(const struct launch *launch, int rootfs)
 {
-    const struct spec *spec = &launch->subject->spec;
+    const struct spec *spec = &launch->container->spec;
     struct ids agent = launch->verdict->mapping.agent;
     size_t index = mounts_at_workspace(launch);
     /* A tmpfs may take the mode of the directory under it. */
     if (index == spec->mount_count || launch->verdict->mounts[index].role == ROLE_TMPFS) {
         AUTO_CLOSE int own = rootfs_make_directory(rootfs, LAYOUT_WORKSPACE, agent.uid, agent.gid);
-        return give(own, agent);
+        return chown_workspace(own, agent);
     }
     /* What a creator mounts keeps its owner and its access. */
     if (launch->verdict->mounts[index].role != ROLE_OWN_VOLUME)
         return 0;
     AUTO_CLOSE int volume =
         open(spec->mounts[index].source, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    return give(volume, agent);
+    return chown_workspace(volume, agent);
 }
 
 struct strings workspace_own_volumes(const struct launch *launch)
 {
-    const struct spec *spec = &launch->subject->spec;
+    const struct spec *spec = &launch->container->spec;
     struct strings tops = {0};
     for (size_t i = 0; i < spec->mount_count; i++) {
         if (launch->verdict->mounts[i].role != ROLE_OWN_VOLUME)
@@ -78,7 +78,7 @@ static int refuse(const char *path, struct errors *errors)
 
 int workspace_prepare(const struct launch *launch, struct errors *errors)
 {
-    AUTO_CLOSE int rootfs = open(launch->subject->spec.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    AUTO_CLOSE int rootfs = open(launch->container->spec.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (rootfs < 0 || make_workspace(launch, rootfs) < 0)
         return refuse(LAYOUT_WORKSPACE, errors);
 

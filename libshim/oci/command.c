@@ -3,31 +3,19 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "oci/delegate.h"
 
 /* NAME_MAX, less what idshim adds to an ID in the names of its files. */
 enum { ID_LIMIT = 240 };
 
-struct known_flag {
-    const char *name;
-    char letter;
-    bool takes_value;
-};
-
-static const struct known_flag global_flags[] = {
-    {"cgroup-manager", 0, true},
-    {"criu", 0, true},
+static const struct known_flag common_global_flags[] = {
     {"debug", 0, false},
     {"help", 'h', false},
-    {"help", '?', false},
     {"log", 0, true},
     {"log-format", 0, true},
-    {"log-level", 0, true},
     {"root", 0, true},
     {"rootless", 0, true},
     {"systemd-cgroup", 0, false},
-    {"usage", 0, false},
-    {"version", 'v', false},
-    {"version", 'V', false},
     {0},
 };
 
@@ -163,7 +151,8 @@ static int read_cluster(struct reader *reader, const char *word)
         }
         if (flag->takes_value)
             return add_flag(reader, flag, letter[1] ? letter + 1 : NULL);
-        add_flag(reader, flag, NULL);
+        if (add_flag(reader, flag, NULL) < 0)
+            return -1;
     }
     return 0;
 }
@@ -240,13 +229,27 @@ static int check_verb_is_certain(const struct command *command, struct errors *e
     return 0;
 }
 
+/* The command line is read before the delegate is known, so every delegate's flags count. */
+static const struct known_flag *all_global_flags(void)
+{
+    struct known_flag *all = NULL;
+    size_t count = 0;
+    for (const struct known_flag *flag = common_global_flags; flag->name; flag++)
+        MEM_APPEND(all, count) = *flag;
+    for (size_t i = 0; i < delegate_count; i++)
+        for (const struct known_flag *flag = delegates[i].global_flags; flag->name; flag++)
+            MEM_APPEND(all, count) = *flag;
+    MEM_APPEND(all, count) = (struct known_flag){0};
+    return all;
+}
+
 int command_parse(char *const *arguments, struct command *command, struct errors *errors)
 {
     *command = (struct command){0};
     for (char *const *word = arguments; *word; word++)
         strings_add(&command->given, *word);
 
-    struct reader reader = {arguments, global_flags, &command->global, command, errors};
+    struct reader reader = {arguments, all_global_flags(), &command->global, command, errors};
     if (read_flags(&reader) < 0)
         return -1;
     if (!*reader.next)

@@ -41,7 +41,8 @@ struct command {
 };
 
 /* `arguments` ends in NULL. On failure, `command` still holds what was read, such as --log. */
-int command_parse(char *const *arguments, struct command *command, struct errors *errors);
+MUST_CHECK int command_parse(char *const *arguments, struct command *command,
+                             struct errors *errors);
 
 /* True if `id` is a container ID that runc and crun take, and safe in a file's name. */
 bool command_valid_id(const char *id);

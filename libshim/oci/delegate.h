@@ -1,10 +1,31 @@
-/* The delegate: the runtime that idshim hands off to. */
+/* The delegate: the runtime that idshim hands off to. Each that idshim knows is a row of one table.
+ */
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
+
+struct known_flag {
+    const char *name;
+    char letter;
+    bool takes_value;
+};
+
+struct delegate {
+    const char *name;                      /* of the program, and of its default root in /run */
+    const struct known_flag *global_flags; /* those that are its own; they end in an empty one */
+    /* Below its root, with each "*" for the ID: what exists as long as a container, and its state.
+     */
+    const char *entry;
+    const char *state_file;
+    const char *pid_key;
+};
+
+extern const struct delegate delegates[];
+extern const size_t delegate_count;
 
 /*
- * True only if the program at `path` is known not to be one that ignores a spec's "vm" section. A
+ * True only if the program at `path` is none of these, which all ignore a spec's "vm" section. A
  * name proves little, so this also runs it with --version.
  */
 bool delegate_may_run_vms(const char *path);

@@ -1,79 +1,36 @@
 #include "oci/host_mounts.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <mntent.h>
 
-#include "base/file.h"
-#include "base/mem.h"
+#include "base/host.h"
 #include "base/path.h"
-#include "base/text.h"
+#include "base/spawn.h"
 
-enum { FIELD_DEVICE = 2, FIELD_ROOT, FIELD_TARGET };
-
-struct host_mount {
-    const char *device;
-    const char *root; /* within its filesystem */
-    const char *target;
-};
-
-/* The kernel writes blanks and backslashes as \ooo. */
-static const char *unescape(const char *field)
+const char *host_mounts_origin(const char *path)
 {
-    char *text = mem_alloc(strlen(field) + 1, 1);
-    for (char *end = text; *field; end++) {
-        bool escape = *field == '\\' && strspn(field + 1, "01234567") >= 3;
-        *end = (char)(escape ? strtol(text_copy(field + 1, 3), NULL, 8) : *field);
-        field += escape ? 4 : 1;
-    }
-    return text;
+    const char *hook = host_sibling("idshim-hook");
+    if (!hook)
+        return NULL;
+    struct reply reply = spawn_run(WORDS(hook, HOST_MOUNTS_PRINT_ORIGIN, path));
+    return reply.ok && file_same(reply.out.data, path) ? reply.out.data : NULL;
 }
 
-/* Leaves the table empty if it cannot be read. */
-static void read_once(struct host_mounts *mounts)
+static void read_targets(struct strings *targets)
 {
-    struct bytes text = {"", 0};
-    if (mounts->count > 0)
+    FILE *table = setmntent("/proc/self/mounts", "re");
+    if (!table)
         return;
-    file_read("/proc/self/mountinfo", &text);
-    struct strings lines = strings_split(text.data, '\n');
-    for (size_t i = 0; i < lines.count; i++) {
-        struct strings fields = strings_split(lines.items[i], ' ');
-        if (fields.count > FIELD_TARGET)
-            MEM_APPEND(mounts->items, mounts->count) = (struct host_mount){
-                .device = fields.items[FIELD_DEVICE],
-                .root = unescape(fields.items[FIELD_ROOT]),
-                .target = unescape(fields.items[FIELD_TARGET]),
-            };
-    }
+    for (const struct mntent *mount; (mount = getmntent(table));)
+        strings_add(targets, text_format("%s", mount->mnt_dir));
+    endmntent(table);
 }
 
-const char *host_mounts_origin(struct host_mounts *mounts, const char *path)
+bool host_mounts_below(struct strings *targets, const char *path)
 {
-    read_once(mounts);
-    const struct host_mount *bind = NULL;
-    for (size_t i = 0; i < mounts->count; i++)
-        if (text_equal(mounts->items[i].target, path))
-            bind = &mounts->items[i];
-
-    for (size_t i = 0; bind && i < mounts->count; i++) {
-        const struct host_mount *mount = &mounts->items[i];
-        if (text_equal(mount->target, path) || !text_equal(mount->device, bind->device) ||
-            !path_within(bind->root, mount->root))
-            continue;
-        const char *origin =
-            path_clean(text_format("%s/%s", mount->target, bind->root + strlen(mount->root)));
-        if (!text_equal(origin, path) && file_same(origin, path))
-            return origin;
-    }
-    return NULL;
-}
-
-bool host_mounts_below(struct host_mounts *mounts, const char *path)
-{
-    read_once(mounts);
-    for (size_t i = 0; i < mounts->count; i++)
-        if (path_within(mounts->items[i].target, path) &&
-            !text_equal(mounts->items[i].target, path))
+    if (targets->count == 0)
+        read_targets(targets);
+    for (size_t i = 0; i < targets->count; i++)
+        if (path_within(targets->items[i], path) && !text_equal(targets->items[i], path))
             return true;
-    return mounts->count == 0;
+    return targets->count == 0;
 }

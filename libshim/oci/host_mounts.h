@@ -1,20 +1,20 @@
 /*
- * Two questions for the host's mount table. libmount would bring NSS into the static runtime, and
- * neither answer is trusted: the first is checked by inode, and the second by the hook.
+ * Two questions for the host's mount table, from programs that cannot link libmount, the one reader
+ * of mountinfo. Neither answer is trusted: the first is checked by inode, and the second by the
+ * hook.
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/text.h"
 
-/* Start with it zeroed. The table is read at the first question. */
-struct host_mounts {
-    struct host_mount *items;
-    size_t count;
-};
+/* idshim-hook's own verb for the first. It prints mount_table_origin of its operand. */
+#define HOST_MOUNTS_PRINT_ORIGIN "--idshim-print-origin"
 
 /* The directory that is bound on the mount point `path`, by its own name; or NULL. */
-const char *host_mounts_origin(struct host_mounts *mounts, const char *path);
+const char *host_mounts_origin(const char *path);
 
-/* False if nothing is mounted below `path`, which has no link in it. */
-bool host_mounts_below(struct host_mounts *mounts, const char *path);
+/*
+ * False if nothing is mounted below `path`, which has no link in it. `targets` starts empty, and
+ * keeps the table for the next question.
+ */
+bool host_mounts_below(struct strings *targets, const char *path);

@@ -114,9 +114,9 @@ int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
     if (root < 0 || stat(real, &outside) < 0 ||
         statx(root, "", AT_EMPTY_PATH, STATX_INO | STATX_MNT_ID, &inside) < 0)
         return FAIL(errors, ERROR_BUNDLE_INVALID,
-                    "cannot see the root filesystem of process %d: %s; run the hook at "
+                    "cannot see the root filesystem of process %d: %m; run the hook at "
                     "createRuntime or prestart",
-                    pid, text_errno(errno));
+                    pid);
     if (inside.stx_ino != outside.st_ino ||
         makedev(inside.stx_dev_major, inside.stx_dev_minor) != outside.st_dev)
         return FAIL(errors, ERROR_PATH_RESERVED,
@@ -132,4 +132,32 @@ int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
     *table = read;
     root = -1;
     return 0;
+}
+
+/* Looks for the bind's directory in each other mount of its filesystem. */
+static const char *find_origin(struct libmnt_table *list, struct libmnt_iter *iterator,
+                               const char *path)
+{
+    struct libmnt_fs *bind = mnt_table_find_target(list, path, MNT_ITER_BACKWARD), *other;
+    while (bind && mnt_table_next_fs(list, iterator, &other) == 0) {
+        const char *root = keep(mnt_fs_get_root(other)), *inside = keep(mnt_fs_get_root(bind));
+        if (mnt_fs_get_devno(other) != mnt_fs_get_devno(bind) || !path_within(inside, root))
+            continue;
+        const char *origin =
+            path_clean(text_format("%s/%s", mnt_fs_get_target(other), inside + strlen(root)));
+        if (!text_equal(origin, path) && file_same(origin, path))
+            return origin;
+    }
+    return NULL;
+}
+
+const char *mount_table_origin(const char *path)
+{
+    struct libmnt_table *list = mnt_new_table();
+    struct libmnt_iter *iterator = mnt_new_iter(MNT_ITER_FORWARD);
+    bool read = list && iterator && mnt_table_parse_file(list, "/proc/self/mountinfo") == 0;
+    const char *origin = read ? find_origin(list, iterator, path) : NULL;
+    mnt_free_iter(iterator);
+    mnt_unref_table(list);
+    return origin;
 }

@@ -25,5 +25,8 @@ struct mount_table {
 };
 
 /* Reads the mounts on `rootfs` in the namespace of `pid`. With libmount, so never static. */
-int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
-                     struct errors *errors);
+MUST_CHECK int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
+                                struct errors *errors);
+
+/* In our own namespace: the directory that is bound on the mount point `path`; or NULL. */
+const char *mount_table_origin(const char *path);

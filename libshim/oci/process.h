@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/idmap.h"
-#include "base/json.h"
+#include "json/json.h"
 
 struct process {
     struct json *json;

@@ -65,13 +65,14 @@ struct spec {
 };
 
 /* Parses `file`, which may be relative to the absolute `bundle`. Call spec_check afterwards. */
-int spec_load(const char *bundle, const char *file, struct spec *spec, struct errors *errors);
+MUST_CHECK int spec_load(const char *bundle, const char *file, struct spec *spec,
+                         struct errors *errors);
 
 /* Reads a parsed document. Whatever is wrong is left as a fault on it. */
 struct spec spec_read(const char *bundle, struct json *json);
 
 /* Turns a fault on a spec or a process file into bundle-invalid. `what` names the file. */
-int spec_check(const struct json *json, const char *what, struct errors *errors);
+MUST_CHECK int spec_check(const struct json *json, const char *what, struct errors *errors);
 
 /* The hooks of one stage, such as "prestart"; or NULL. */
 struct json *spec_hooks(const struct spec *spec, const char *stage);

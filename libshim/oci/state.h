@@ -15,7 +15,7 @@ struct state {
 };
 
 /* Reads the state that a hook gets on its standard input. */
-int state_parse(struct bytes text, struct state *state, struct errors *errors);
+MUST_CHECK int state_parse(struct bytes text, struct state *state, struct errors *errors);
 
 /* True if runc or crun holds a container `id` under `root`, or under their default if NULL. */
 bool state_exists(const char *root, const char *id);

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 
 #include "base/host.h"
-#include "base/json.h"
 #include "base/mem.h"
 #include "base/path.h"
-#include "policy/rules.h"
+#include "policy/checks.h"
+#include "json/json.h"
 
 #define ENGINE_DATA "the images, volumes and sockets of every container"
 #define PROGRAMS "the host's programs and libraries"
@@ -68,39 +68,40 @@ static bool exposes_engine_socket(const char *path)
     return false;
 }
 
-/* What a grant for the claim would hand over, if that is too much to offer; else NULL. */
-static const char *danger_of(const struct hearing *hearing, struct claim claim)
+/* What a grant for the request would hand over, if that is too much to offer; else NULL. */
+static const char *danger_of(const struct check_context *context, struct access_request request)
 {
-    if (claim.volume || claim.device)
+    if (request.volume || request.device)
         return NULL;
-    if (text_equal(claim.path, "/"))
+    if (text_equal(request.path, "/"))
         return "the whole host";
-    if (exposes_engine_socket(claim.path))
+    if (exposes_engine_socket(request.path))
         return "a container engine's socket, and so all of that engine's rights";
-    const char *storage = hearing->facts->storage ? path_real(hearing->facts->storage) : NULL;
-    if (storage && path_overlaps(claim.path, storage))
+    const char *storage = context->engine->storage ? path_real(context->engine->storage) : NULL;
+    if (storage && path_overlaps(request.path, storage))
         return ENGINE_DATA;
 
     for (size_t i = 0; i < ARRAY_SIZE(system_paths); i++) {
         const struct system_path *system = &system_paths[i];
         bool closed =
-            system->below == BELOW_ALL || (system->below == BELOW_WRITING && claim.writes);
-        if (path_within(system->path, claim.path) ||
-            (closed && path_within(claim.path, system->path)))
+            system->below == BELOW_ALL || (system->below == BELOW_WRITING && request.writes);
+        if (path_within(system->path, request.path) ||
+            (closed && path_within(request.path, system->path)))
             return system->content;
     }
     return NULL;
 }
 
 /* Gives the grant an owner where the job needs one. Returns what else the operator must know. */
-static const char *add_owner(const struct hearing *hearing, struct claim claim, struct json *grant)
+static const char *add_owner(const struct check_context *context, struct access_request request,
+                             struct json *grant)
 {
-    const struct mapping *mapping = &hearing->verdict->mapping;
+    const struct mapping *mapping = &context->verdict->mapping;
     struct stat status;
-    if (claim.device || claim.unmappable || stat(claim.path, &status) < 0 ||
+    if (request.device || request.unmappable || stat(request.path, &status) < 0 ||
         status.st_uid == mapping->agent.uid)
         return "";
-    bool open = status.st_mode & (claim.writes ? S_IWOTH : S_IROTH);
+    bool open = status.st_mode & (request.writes ? S_IWOTH : S_IROTH);
     bool users = status.st_uid != 0 && status.st_uid != mapping->root.uid;
     /* "owner" takes no group 0, and only root can make an ID-mapped mount. */
     if (!users || status.st_gid == 0 || status.st_uid > ID_MAX || status.st_gid > ID_MAX ||
@@ -113,41 +114,43 @@ static const char *add_owner(const struct hearing *hearing, struct claim claim, 
     return " (with crun, or runc 1.2 or later, behind idshim)";
 }
 
-static const char *offer_grant(const struct hearing *hearing, struct claim claim)
+static const char *offer_grant(const struct check_context *context, struct access_request request)
 {
-    enum grant_kind kind = claim.volume ? GRANT_VOLUME : claim.device ? GRANT_DEVICE : GRANT_PATH;
-    struct ids ids = hearing->identity->ids;
+    enum grant_kind kind = request.volume   ? GRANT_VOLUME
+                           : request.device ? GRANT_DEVICE
+                                            : GRANT_PATH;
+    struct ids ids = context->identity->ids;
     struct json *grant = json_new_object();
-    json_set_string(grant, config_grant_key(kind), claim.volume ? claim.volume : claim.path);
-    json_set_string(grant, "access", claim.writes ? "rw" : "ro");
+    json_set_string(grant, config_grant_key(kind), request.volume ? request.volume : request.path);
+    json_set_string(grant, "access", request.writes ? "rw" : "ro");
     json_set(grant, "identities", json_new_strings(&WORDS(text_format("%u:%u", ids.uid, ids.gid))));
-    const char *also = add_owner(hearing, claim, grant);
+    const char *also = add_owner(context, request, grant);
     return text_format("have the operator%s add to \"grants\": %s", also, json_write_ascii(grant));
 }
 
-const char *grants_advise(struct hearing *hearing, struct claim claim)
+const char *grants_advise(struct check_context *context, struct access_request request)
 {
-    if (hearing->facts->creator_maps)
+    if (context->engine->creator_maps)
         return "no grant applies under ID maps that the creator chose, so leave out --userns and "
                "--uidmap, or use fixed mode";
 
-    struct claim reading = claim;
+    struct access_request reading = request;
     reading.writes = false;
     const char *instead = "use fixed mode";
-    if (grants_find(hearing, reading))
-        instead = claim.device ? "ask only to read it (:r)" : "mount it read-only (:ro)";
+    if (grants_find(context, reading))
+        instead = request.device ? "ask only to read it (:r)" : "mount it read-only (:ro)";
 
-    if (!claim.path)
+    if (!request.path)
         return text_format(
             "%s, or have the operator make a node for it on the host, and grant that", instead);
-    const char *danger = danger_of(hearing, claim);
+    const char *danger = danger_of(context, request);
     if (danger)
         return text_format("no grant is offered, since it would hand over %s; leave it out, or "
                            "copy what the job needs to a directory of its own",
                            danger);
-    if (!hearing->identity)
+    if (!context->identity)
         return text_format("%s, or correct the image's USER, and the next refusal will print a "
                            "grant for that identity",
                            instead);
-    return text_format("%s, or %s", instead, offer_grant(hearing, claim));
+    return text_format("%s, or %s", instead, offer_grant(context, request));
 }

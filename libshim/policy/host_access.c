@@ -6,7 +6,7 @@
 #include "base/host.h"
 #include "base/mem.h"
 #include "base/path.h"
-#include "policy/rules.h"
+#include "policy/checks.h"
 
 enum { EVERYONE = S_IROTH | S_IWOTH };
 
@@ -39,8 +39,8 @@ static const char *kernel_name(const struct device *device)
     return NULL;
 }
 
-const struct grant *host_access_check_device(struct hearing *hearing, const struct device *device,
-                                             bool writes)
+const struct grant *host_access_check_device(struct check_context *context,
+                                             const struct device *device, bool writes)
 {
     struct stat status;
     const char *node = kernel_name(device);
@@ -48,17 +48,17 @@ const struct grant *host_access_check_device(struct hearing *hearing, const stru
     if (found && (status.st_mode & device->mode & EVERYONE) == EVERYONE)
         return NULL;
 
-    struct claim claim = {
+    struct access_request request = {
         .path = found ? node : NULL,
         .device = makedev(device->major, device->minor),
         .device_type = device->type,
         .writes = writes,
     };
-    const struct grant *grant = grants_find(hearing, claim);
+    const struct grant *grant = grants_find(context, request);
     if (!grant)
-        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+        errors_add(context->errors, ERROR_HOST_ACCESS,
                    "the device %s is not read-write for everyone; %s", text_safe(device->path),
-                   grants_advise(hearing, claim));
+                   grants_advise(context, request));
     return grant;
 }
 
@@ -68,9 +68,9 @@ static bool rule_is_for(const struct device_rule *rule, const struct device *dev
            rule->minor == device->minor;
 }
 
-static void check_devices(struct hearing *hearing)
+static void check_devices(struct check_context *context)
 {
-    const struct spec *spec = hearing->spec;
+    const struct spec *spec = context->spec;
     for (size_t i = 0; i < spec->device_count; i++) {
         if (spec->devices[i].type == 'p')
             continue;
@@ -81,8 +81,8 @@ static void check_devices(struct hearing *hearing)
             ruled |= applies;
             writes |= applies && spec->device_rules[j].writes;
         }
-        hearing->verdict->granted_devices[i] =
-            host_access_check_device(hearing, &spec->devices[i], writes || !ruled) != NULL;
+        context->verdict->granted_devices[i] =
+            host_access_check_device(context, &spec->devices[i], writes || !ruled) != NULL;
     }
 }
 
@@ -104,20 +104,20 @@ static const char *rule_number(int64_t number)
 }
 
 /* An image can ship a node for any device, owned by its user. Only the cgroup keeps it shut. */
-static void check_rules(struct hearing *hearing)
+static void check_rules(struct check_context *context)
 {
     /* A rootless engine has no device cgroup, and cannot unpack a node either. */
-    bool unruled = !hearing->spec->denies_devices || hearing->facts->no_cgroups;
-    hearing->verdict->devices_open = unruled && !host_rootless();
-    if (hearing->verdict->devices_open && hearing->facts->no_cgroups)
-        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+    bool unruled = !context->spec->denies_devices || context->engine->no_cgroups;
+    context->verdict->devices_open = unruled && !host_rootless();
+    if (context->verdict->devices_open && context->engine->no_cgroups)
+        errors_add(context->errors, ERROR_HOST_ACCESS,
                    "with no cgroup, a device node that the image brings would open; leave out "
                    "--cgroups=disabled, or use fixed mode");
 
-    for (size_t i = 0; i < hearing->spec->device_rule_count; i++) {
-        const struct device_rule *rule = &hearing->spec->device_rules[i];
-        if (!rule_is_expected(hearing->spec, rule))
-            errors_add(hearing->errors, ERROR_HOST_ACCESS,
+    for (size_t i = 0; i < context->spec->device_rule_count; i++) {
+        const struct device_rule *rule = &context->spec->device_rules[i];
+        if (!rule_is_expected(context->spec, rule))
+            errors_add(context->errors, ERROR_HOST_ACCESS,
                        "a device rule opens %s %s:%s, which the image could bring a node for; "
                        "name each device with --device, or use fixed mode",
                        text_safe(text_copy(&rule->type, 1)), rule_number(rule->major),
@@ -125,37 +125,37 @@ static void check_rules(struct hearing *hearing)
     }
 }
 
-static void check_namespace(struct hearing *hearing, struct namespace namespace, const char *name,
-                            const char *flags)
+static void check_namespace(struct check_context *context, struct namespace namespace,
+                            const char *name, const char *flags)
 {
     if (!namespace.present || namespace.path)
-        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+        errors_add(context->errors, ERROR_HOST_ACCESS,
                    "the container shares the %s namespace of %s, where its UID may own something; "
                    "leave out %s, or use fixed mode",
                    name, namespace.present ? "another container" : "the host", flags);
 }
 
 /* Podman's mark of --privileged can be forged away. The writable /sys that it brings cannot. */
-static bool is_privileged(const struct hearing *hearing)
+static bool is_privileged(const struct check_context *context)
 {
-    for (size_t i = 0; i < hearing->spec->mount_count; i++) {
-        const struct mount *mount = &hearing->spec->mounts[i];
+    for (size_t i = 0; i < context->spec->mount_count; i++) {
+        const struct mount *mount = &context->spec->mounts[i];
         if (!mount->bind && text_equal(mount->type, "sysfs") && !mount->read_only)
             return true;
     }
-    return hearing->facts->privileged;
+    return context->engine->privileged;
 }
 
 /* Outside a cgroup namespace of its own, the mount shows cgroups that the agent's UID may own. */
-static void check_cgroups(struct hearing *hearing)
+static void check_cgroups(struct check_context *context)
 {
-    const struct spec *spec = hearing->spec;
+    const struct spec *spec = context->spec;
     if (spec->cgroup_namespace.present && !spec->cgroup_namespace.path)
         return;
     for (size_t i = 0; i < spec->mount_count; i++) {
         const struct mount *mount = &spec->mounts[i];
         if (!mount->bind && !mount->read_only && text_after(mount->type, "cgroup"))
-            errors_add(hearing->errors, ERROR_HOST_ACCESS,
+            errors_add(context->errors, ERROR_HOST_ACCESS,
                        "the cgroups at %s are writable, and not only the container's own; mount "
                        "them read-only, add a cgroup namespace (--cgroupns private), or use fixed "
                        "mode",
@@ -163,32 +163,33 @@ static void check_cgroups(struct hearing *hearing)
     }
 }
 
-static void check_host_endpoints(struct hearing *hearing)
+static void check_host_endpoints(struct check_context *context)
 {
-    if (hearing->spec->moves_interfaces)
-        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+    if (context->spec->moves_interfaces)
+        errors_add(context->errors, ERROR_HOST_ACCESS,
                    "linux.netDevices takes a network interface from the host; leave it out, or use "
                    "fixed mode");
-    if (hearing->spec->seccomp_listener)
-        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+    if (context->spec->seccomp_listener)
+        errors_add(context->errors, ERROR_HOST_ACCESS,
                    "the seccomp profile hands system calls to the host's socket %s, which may act "
                    "on them as root; leave out its listenerPath, or use fixed mode",
-                   text_safe(hearing->spec->seccomp_listener));
+                   text_safe(context->spec->seccomp_listener));
 }
 
-void host_access_check(struct hearing *hearing)
+void host_access_check(struct check_context *context)
 {
-    check_namespace(hearing, hearing->spec->pid_namespace, "PID", "--pid");
-    check_namespace(hearing, hearing->spec->ipc_namespace, "IPC",
-                    hearing->facts->has_pods ? "--ipc (for a pod, give --share net,uts)" : "--ipc");
-    check_host_endpoints(hearing);
-    if (is_privileged(hearing)) {
-        errors_add(hearing->errors, ERROR_HOST_ACCESS,
+    check_namespace(context, context->spec->pid_namespace, "PID", "--pid");
+    check_namespace(context, context->spec->ipc_namespace, "IPC",
+                    context->engine->has_pods ? "--ipc (for a pod, give --share net,uts)"
+                                              : "--ipc");
+    check_host_endpoints(context);
+    if (is_privileged(context)) {
+        errors_add(context->errors, ERROR_HOST_ACCESS,
                    "--privileged opens the host's devices and /sys to the image's choice of UID; "
                    "leave it out and have the operator grant the devices, or use fixed mode");
         return;
     }
-    check_cgroups(hearing);
-    check_devices(hearing);
-    check_rules(hearing);
+    check_cgroups(context);
+    check_devices(context);
+    check_rules(context);
 }

@@ -15,14 +15,14 @@ static const char *const built_in[] = {
     "/run/openshell-sidecar",
 };
 
-struct strings reserved_roots(const struct config *config)
+struct strings reserved_roots(const struct strings *added)
 {
     struct strings roots = {0};
     for (size_t i = 0; i < ARRAY_SIZE(built_in); i++)
         strings_add(&roots, built_in[i]);
-    for (size_t i = 0; i < config->reserved.count; i++)
-        if (!reserved_containing(&roots, config->reserved.items[i]))
-            strings_add(&roots, config->reserved.items[i]);
+    for (size_t i = 0; i < added->count; i++)
+        if (!reserved_containing(&roots, added->items[i]))
+            strings_add(&roots, added->items[i]);
     return roots;
 }
 

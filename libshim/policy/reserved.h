@@ -1,10 +1,10 @@
 /* The reserved roots: where a supervisor keeps what the agent must not touch. */
 #pragma once
 
-#include "config/config.h"
+#include "base/text.h"
 
-/* The built-in roots, then the operator's. */
-struct strings reserved_roots(const struct config *config);
+/* The built-in roots, then the operator's `added` ones. */
+struct strings reserved_roots(const struct strings *added);
 
 /* The first of `roots` that the clean `path` equals, lies below or lies above; or NULL. */
 const char *reserved_overlap(const struct strings *roots, const char *path);

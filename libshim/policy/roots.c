@@ -12,32 +12,32 @@
 
 #include "base/path.h"
 #include "base/rootfs.h"
+#include "policy/checks.h"
 #include "policy/reserved.h"
-#include "policy/rules.h"
 
-static bool has_acl(const struct hearing *hearing, const char *path)
+static bool has_acl(const struct check_context *context, const char *path)
 {
-    const char *name = text_format("/proc/self/fd/%d/.%s", hearing->rootfs, path);
+    const char *name = text_format("/proc/self/fd/%d/.%s", context->rootfs, path);
     return lgetxattr(name, "system.posix_acl_access", NULL, 0) >= 0;
 }
 
 /* An owner can give itself any permission. With an ACL, the group's bits bound every entry. */
-static bool agent_may_write(const struct hearing *hearing, const char *path,
+static bool agent_may_write(const struct check_context *context, const char *path,
                             const struct stat *status)
 {
-    struct ids agent = hearing->verdict->mapping.agent;
+    struct ids agent = context->verdict->mapping.agent;
     return status->st_uid == agent.uid || (status->st_mode & S_IWOTH) ||
-           ((status->st_mode & S_IWGRP) && (status->st_gid == agent.gid || has_acl(hearing, path)));
+           ((status->st_mode & S_IWGRP) && (status->st_gid == agent.gid || has_acl(context, path)));
 }
 
 /* Returns the tmpfs at /run, if `path` lies on one. */
-static const struct mount *on_run_tmpfs(const struct hearing *hearing, const char *path)
+static const struct mount *on_run_tmpfs(const struct check_context *context, const char *path)
 {
     if (!path_within(path, "/run"))
         return NULL;
-    for (size_t i = hearing->spec->mount_count; i-- > 0;)
-        if (text_equal(hearing->verdict->mounts[i].target, "/run"))
-            return &hearing->spec->mounts[i];
+    for (size_t i = context->spec->mount_count; i-- > 0;)
+        if (text_equal(context->verdict->mounts[i].target, "/run"))
+            return &context->spec->mounts[i];
     return NULL;
 }
 
@@ -58,14 +58,14 @@ enum directory {
 };
 
 /* The directories above `path` have been examined, so only its last component can be a link. */
-static enum directory examine(struct hearing *hearing, const char *root, const char *path)
+static enum directory examine(struct check_context *context, const char *root, const char *path)
 {
     struct stat status;
-    int result = fstatat(hearing->rootfs, path + 1, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH);
+    int result = fstatat(context->rootfs, path + 1, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH);
     if (result < 0 && errno == ENOENT)
         return DIRECTORY_ABSENT;
     if (result < 0 || !S_ISDIR(status.st_mode)) {
-        errors_add(hearing->errors, ERROR_PATH_RESERVED,
+        errors_add(context->errors, ERROR_PATH_RESERVED,
                    "the image's %s is %s, and the reserved root %s needs a directory there; make "
                    "it one, or leave it out of the image",
                    text_safe(path),
@@ -76,27 +76,27 @@ static enum directory examine(struct hearing *hearing, const char *root, const c
         return DIRECTORY_REFUSED;
     }
     /* A tmpfs takes the mode of the directory under it. */
-    bool read_only = hearing->spec->read_only && !on_run_tmpfs(hearing, path);
-    return !read_only && agent_may_write(hearing, path, &status) ? DIRECTORY_WRITABLE
+    bool read_only = context->spec->read_only && !on_run_tmpfs(context, path);
+    return !read_only && agent_may_write(context, path, &status) ? DIRECTORY_WRITABLE
                                                                  : DIRECTORY_CLOSED;
 }
 
-static int refuse_writable(struct hearing *hearing, const char *root, const char *path)
+static int refuse_writable(struct check_context *context, const char *root, const char *path)
 {
     /* A tmpfs stays writable on a read-only root. */
-    return FAIL(hearing->errors, ERROR_PATH_RESERVED,
+    return FAIL(context->errors, ERROR_PATH_RESERVED,
                 "the agent may write the image's %s, and so could move the reserved root %s; make "
                 "that directory root's with mode 755%s",
                 text_safe(path), text_safe(root),
-                on_run_tmpfs(hearing, path) ? "" : ", or use --read-only");
+                on_run_tmpfs(context, path) ? "" : ", or use --read-only");
 }
 
-static int check_root(struct hearing *hearing, const char *root)
+static int check_root(struct check_context *context, const char *root)
 {
     struct strings components = strings_split(root, '/');
-    const struct mount *tmpfs = on_run_tmpfs(hearing, root);
-    if (tmpfs && hearing->config->allow_user_namespaces && is_given_away(tmpfs))
-        return FAIL(hearing->errors, ERROR_PATH_RESERVED,
+    const struct mount *tmpfs = on_run_tmpfs(context, root);
+    if (tmpfs && context->policy->allow_user_namespaces && is_given_away(tmpfs))
+        return FAIL(context->errors, ERROR_PATH_RESERVED,
                     "the agent may write the tmpfs at /run, and from a user namespace could move "
                     "the reserved root %s; give the tmpfs mode=755 and no uid",
                     text_safe(root));
@@ -104,32 +104,32 @@ static int check_root(struct hearing *hearing, const char *root)
     bool exposed = tmpfs != NULL;
     for (unsigned above = (unsigned)components.count + 1; above-- > 0;) {
         const char *path = path_parent(root, above);
-        enum directory found = examine(hearing, root, path);
+        enum directory found = examine(context, root, path);
         if (found == DIRECTORY_REFUSED)
             return -1;
         /* From a mount namespace of its own, the agent could rename even a mount point. */
-        unsigned safe_above = hearing->config->allow_user_namespaces ? 0 : 1;
-        if (above > 1 && on_run_tmpfs(hearing, path))
-            return FAIL(hearing->errors, ERROR_PATH_RESERVED,
+        unsigned safe_above = context->policy->allow_user_namespaces ? 0 : 1;
+        if (above > 1 && on_run_tmpfs(context, path))
+            return FAIL(context->errors, ERROR_PATH_RESERVED,
                         "in a tmpfs at /run, the agent could move the way to the reserved root %s; "
                         "leave the tmpfs out, or reserve a path directly below /run",
                         text_safe(root));
         if (found == DIRECTORY_WRITABLE && above > safe_above)
-            return refuse_writable(hearing, root, path);
+            return refuse_writable(context, root, path);
         if (found == DIRECTORY_WRITABLE)
-            hearing->verdict->writable = path;
+            context->verdict->writable = path;
         exposed |= found == DIRECTORY_WRITABLE || (found == DIRECTORY_CLOSED && above == 0);
     }
     if (exposed || reserved_is_own(root))
-        strings_add(&hearing->verdict->exposed, root);
+        strings_add(&context->verdict->exposed, root);
     return 0;
 }
 
-void roots_check(struct hearing *hearing)
+void roots_check(struct check_context *context)
 {
     /* One directory is often on the way to several roots, and once is enough to tell of it. */
-    const struct strings *roots = &hearing->verdict->landing.roots;
+    const struct strings *roots = &context->verdict->expectations.roots;
     for (size_t i = 0; i < roots->count; i++)
-        if (check_root(hearing, roots->items[i]) < 0)
+        if (check_root(context, roots->items[i]) < 0)
             return;
 }

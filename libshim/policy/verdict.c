@@ -6,66 +6,68 @@
 #include "base/host.h"
 #include "base/lsm.h"
 #include "base/mem.h"
-#include "base/path.h"
 #include "identity/override.h"
+#include "policy/checks.h"
 #include "policy/reserved.h"
-#include "policy/rules.h"
 
-static void identify(struct subject *subject, int rootfs, struct errors *errors)
+static int identify(struct container *container, int rootfs, struct errors *errors)
 {
-    struct facts *facts = &subject->facts;
-    struct accounts accounts = {.root = rootfs, .skip_added = facts->adds_accounts};
-    if (subject->identified || engine_read_image(&subject->spec, facts, errors) < 0 ||
-        identity_resolve(subject->config, facts, &accounts, &subject->identity, errors) < 0)
-        return;
-    subject->identified = true;
-    override_check(&subject->spec, facts, &accounts, &subject->identity, errors);
+    struct engine_info *engine = &container->engine;
+    struct accounts accounts = {.root = rootfs, .skip_added = engine->adds_accounts};
+    if (container->identified)
+        return 0;
+    if (errors_append(errors, &container->image_errors) < 0 ||
+        identity_resolve(container->policy.identity, engine, &accounts, &container->identity,
+                         errors) < 0)
+        return -1;
+    container->identified = true;
+    return override_check(&container->spec, engine, &accounts, &container->identity, errors);
 }
 
-int verdict_reach(struct subject *subject, struct verdict *verdict, struct errors *errors)
+int verdict_decide(struct container *container, struct verdict *verdict, struct errors *errors)
 {
-    const struct spec *spec = &subject->spec;
+    const struct spec *spec = &container->spec;
     if (!spec->mount_namespace.present || spec->mount_namespace.path)
         return FAIL(errors, ERROR_BUNDLE_INVALID,
                     "the container has no mount namespace of its own; add one to the spec");
     AUTO_CLOSE int rootfs = open(spec->rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (rootfs < 0)
         return FAIL(errors, ERROR_BUNDLE_INVALID,
-                    "cannot open the root filesystem %s: %s; correct \"root\" in the spec",
-                    text_safe(spec->rootfs), text_errno(errno));
+                    "cannot open the root filesystem %s: %m; correct \"root\" in the spec",
+                    text_safe(spec->rootfs));
 
     *verdict = (struct verdict){
         .mounts = mem_alloc(spec->mount_count, sizeof *verdict->mounts),
         .granted_devices = mem_alloc(spec->device_count, sizeof *verdict->granted_devices),
-        .landing.name = subject->facts.name,
-        .landing.first_start = !subject->remembered,
-        .landing.roots = reserved_roots(subject->config),
-        .landing.cwd = spec->process.cwd,
-        .landing.root_enters = true,
+        .expectations.name = container->engine.name,
+        .expectations.first_start = container->stored == STORED_NOTHING,
+        .expectations.roots = container->policy.reserved,
+        .expectations.cwd = spec->process.cwd,
+        .expectations.root_enters = true,
     };
-    identify(subject, rootfs, errors);
-    struct hearing hearing = {
-        .config = subject->config,
+    /* The other checks go on after a refusal, so that one start tells of every violation. */
+    identify(container, rootfs, errors);
+    struct check_context context = {
+        .policy = &container->policy,
         .spec = spec,
-        .facts = &subject->facts,
-        .identity = subject->identified ? &subject->identity : NULL,
-        .fixed = subject->identified ? subject->identity.fixed : subject->config->fixed,
+        .engine = &container->engine,
+        .identity = container->identified ? &container->identity : NULL,
         .rootfs = rootfs,
         .verdict = verdict,
         .errors = errors,
     };
     bool mapped =
-        hearing.identity && mapping_resolve(spec, hearing.identity, &verdict->mapping, errors) == 0;
+        context.identity && mapping_resolve(spec, context.identity, &verdict->mapping, errors) == 0;
 
-    roles_assign(&hearing);
-    if (!hearing.fixed)
-        host_access_check(&hearing);
-    paths_check(&hearing);
+    roles_assign(&context);
+    if (context.policy->reach == REACH_GRANTED)
+        host_access_check(&context);
+    paths_check(&context);
     if (mapped)
-        roots_check(&hearing);
-    storage_check(&hearing);
+        roots_check(&context);
+    storage_check(&context);
     if (mapped)
-        directory_check(&hearing);
+        cwd_check(&context);
     return errors->count > 0 ? -1 : 0;
 }
 
@@ -73,17 +75,15 @@ int verdict_reach(struct subject *subject, struct verdict *verdict, struct error
  * With no_new_privs, a crun that has an AppArmor profile stacks it on the container's, and the pair
  * denies every signal. The hook has inherited that profile.
  */
-static bool would_lose_signals(const struct subject *subject)
+static bool would_lose_signals(const struct container *container)
 {
-    const char *runtime = subject->config->caller ? path_real(subject->config->caller) : NULL;
-    return subject->spec.process.has_apparmor_profile && runtime &&
-           text_equal(path_base(runtime), "crun") && apparmor_has_profile();
+    return container->spec.process.has_apparmor_profile && text_after(apparmor_profile(), "crun");
 }
 
-static const char *advise_flags(const struct subject *subject)
+static const char *advise_flags(const struct container *container)
 {
-    struct ids agent = subject->identity.ids;
-    bool other_runtime = would_lose_signals(subject);
+    struct ids agent = container->identity.ids;
+    bool other_runtime = would_lose_signals(container);
     if (other_runtime && !host_find_program("runc"))
         return "run with --runtime idshim, or install runc: under crun, AppArmor denies every "
                "signal to a container that may gain no privileges";
@@ -92,11 +92,11 @@ static const char *advise_flags(const struct subject *subject)
                        agent.uid, agent.gid, other_runtime ? " --runtime runc" : "");
 }
 
-static void check_process(const struct subject *subject, struct errors *errors)
+static void check_process(const struct container *container, struct errors *errors)
 {
-    const struct process *process = &subject->spec.process;
-    struct ids agent = subject->identity.ids;
-    bool grouped = spec_annotation(&subject->spec, "run.oci.keep_original_groups") != NULL;
+    const struct process *process = &container->spec.process;
+    struct ids agent = container->identity.ids;
+    bool grouped = spec_annotation(&container->spec, "run.oci.keep_original_groups") != NULL;
     for (size_t i = 0; i < process->group_count; i++)
         grouped |= process->groups[i] != agent.gid;
 
@@ -111,19 +111,19 @@ static void check_process(const struct subject *subject, struct errors *errors)
         strings_add(&faults, "may gain privileges");
     if (faults.count > 0)
         errors_add(errors, ERROR_USER_OVERRIDE, "the process %s, and a hook cannot change that; %s",
-                   strings_join(&faults, " and "), advise_flags(subject));
+                   strings_join(&faults, " and "), advise_flags(container));
 }
 
-int verdict_check_unrewritten(const struct subject *subject, const struct verdict *verdict,
+int verdict_check_unrewritten(const struct container *container, const struct verdict *verdict,
                               struct errors *errors)
 {
-    check_process(subject, errors);
+    check_process(container, errors);
     if (verdict->writable)
         errors_add(errors, ERROR_PATH_RESERVED,
                    "the agent may write the image's %s, at or above a reserved root, and a hook "
                    "cannot cover that; make it root's with mode 755, or use --runtime idshim",
                    text_safe(verdict->writable));
-    for (size_t i = 0; i < subject->spec.mount_count; i++)
+    for (size_t i = 0; i < container->spec.mount_count; i++)
         for (size_t j = 0; j < verdict->mounts[i].inner_count; j++)
             errors_add(errors, ERROR_MOUNT_FORBIDDEN,
                        "%s is granted read-only, inside a writable bind, and a hook cannot cover "

@@ -1,10 +1,11 @@
-/* The one verdict of the runtime, the hook and `idshimctl check`: facts in, violations out. */
+/* The one verdict of the runtime, the hook and `idshimctl check`: a container in, violations out.
+ */
 #pragma once
 
 #include "base/table.h"
 #include "identity/mapping.h"
-#include "policy/landing.h"
-#include "policy/subject.h"
+#include "policy/container.h"
+#include "policy/expectations.h"
 
 enum role {
     ROLE_OUTSIDE, /* storage that is not the container's own: it needs a grant, or fixed mode */
@@ -18,37 +19,38 @@ enum role {
     ROLE_NETNS,      /* that supervisor's tmpfs */
 };
 
-struct placement {
+struct mount_plan {
     enum role role;
-    const char *target;        /* where it will land; NULL if it is dropped, or cannot land */
-    const char *source;        /* with the host's links resolved, if it is pinned; else NULL */
+    const char *target; /* where it will land; NULL if it is dropped, or cannot land */
+    const char *source; /* with the host's links resolved, if the hook verifies it; else NULL */
     const struct grant *grant; /* or NULL */
     bool has_submounts;        /* known only under a read-only grant */
-    struct placement *inner;   /* what read-only grants cover inside a writable bind */
+    struct mount_plan *inner;  /* what read-only grants cover inside a writable bind */
     size_t inner_count;
 };
 
 /* What a launch needs to know of a container that passed. */
 struct verdict {
     struct mapping mapping;
-    struct placement *mounts; /* one for each mount of the spec */
-    bool *granted_devices;    /* one for each device of the spec */
-    struct strings kernel;    /* the targets of kernel filesystems */
-    struct strings exposed;   /* reserved roots that the agent could create, enter or replace */
-    const char *writable;     /* a directory of the image that exposes one, or NULL */
-    bool devices_open;        /* the spec lacks the rule that keeps the image's own nodes shut */
-    const char *cwd;          /* with the image's links resolved */
-    const char *start;        /* how much of the way there the runtime makes and goes, as root */
-    struct table veils;       /* the targets of mounts, which hide the root filesystem */
-    struct landing landing;
+    struct mount_plan *mounts; /* one for each mount of the spec */
+    bool *granted_devices;     /* one for each device of the spec */
+    struct strings kernel;     /* the targets of kernel filesystems */
+    struct strings exposed;    /* reserved roots that the agent could create, enter or replace */
+    const char *writable;      /* a directory of the image that exposes one, or NULL */
+    bool devices_open;         /* the spec lacks the rule that keeps the image's own nodes shut */
+    const char *cwd;           /* with the image's links resolved */
+    const char *start;         /* how much of the way there the runtime makes and goes, as root */
+    struct table shadowed;     /* the targets of mounts, which hide the root filesystem */
+    struct mount_expectations expectations;
 };
 
 /*
- * Resolves the subject's identity unless it has one, and adds every violation. It changes nothing
+ * Resolves the container's identity unless it has one, and adds every violation. It changes nothing
  * on the host.
  */
-int verdict_reach(struct subject *subject, struct verdict *verdict, struct errors *errors);
+MUST_CHECK int verdict_decide(struct container *container, struct verdict *verdict,
+                              struct errors *errors);
 
 /* For the hook, which cannot rewrite: the spec must be as safe as a launch would make it. */
-int verdict_check_unrewritten(const struct subject *subject, const struct verdict *verdict,
-                              struct errors *errors);
+MUST_CHECK int verdict_check_unrewritten(const struct container *container,
+                                         const struct verdict *verdict, struct errors *errors);

@@ -10,9 +10,9 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "identity/record.h"
 #include "report/journal.h"
 #include "report/refusal.h"
+#include "state/record.h"
 
 enum {
     OCSF_CATEGORY_DISCOVERY = 5,
@@ -46,37 +46,37 @@ static struct json *describe_metadata(void)
     return metadata;
 }
 
-static struct json *describe_container(const struct subject *subject)
+static struct json *describe_container(const struct container *container)
 {
-    const struct facts *facts = &subject->facts;
-    struct json *container = json_new_object();
-    json_set_string(container, "uid", text_safe(facts->id));
-    if (facts->name)
-        json_set_string(container, "name", facts->name);
+    const struct engine_info *engine = &container->engine;
+    struct json *json = json_new_object();
+    json_set_string(json, "uid", text_safe(engine->id));
+    if (engine->name)
+        json_set_string(json, "name", engine->name);
 
-    const char *image_id = subject->identified ? subject->identity.image_id : facts->image_id;
+    const char *image_id = container->identified ? container->identity.image_id : engine->image_id;
     if (image_id) {
-        struct json *image = json_ensure(container, "image", JSON_OBJECT);
+        struct json *image = json_ensure(json, "image", JSON_OBJECT);
         json_set_string(image, "uid", image_id);
-        if (facts->image_name)
-            json_set_string(image, "name", facts->image_name);
+        if (engine->image_name)
+            json_set_string(image, "name", engine->image_name);
     }
-    return container;
+    return json;
 }
 
-static struct json *describe_device(const struct subject *subject)
+static struct json *describe_device(const struct container *container)
 {
     struct utsname host = {0};
     uname(&host);
     struct json *device = json_new_object();
     json_set_number(device, "type_id", OCSF_DEVICE_UNKNOWN);
     json_set_string(device, "hostname", text_safe(host.nodename));
-    if (subject->facts.id)
-        json_set(device, "container", describe_container(subject));
+    if (container->engine.id)
+        json_set(device, "container", describe_container(container));
     return device;
 }
 
-static struct json *describe(const struct subject *subject, const struct outcome *outcome,
+static struct json *describe(const struct container *container, const struct outcome *outcome,
                              const struct errors *violations)
 {
     struct json *event = json_new_object();
@@ -89,15 +89,15 @@ static struct json *describe(const struct subject *subject, const struct outcome
     json_set_number(event, "status_id", outcome->status_id);
     json_set_string(event, "message", text_format("container %s", outcome->name));
     json_set(event, "metadata", describe_metadata());
-    json_set(event, "device", describe_device(subject));
+    json_set(event, "device", describe_device(container));
 
     struct json *unmapped = json_ensure(event, "unmapped", JSON_OBJECT);
     json_set_string(unmapped, "outcome", outcome->name);
-    json_set_string(unmapped, "treatment", treatment_name(subject->treatment));
-    if (subject->facts.caller_name)
-        json_set_string(unmapped, "caller", subject->facts.caller_name);
-    if (subject->identified)
-        json_set(unmapped, "identity", record_json(&subject->identity));
+    json_set_string(unmapped, "treatment", treatment_name(container->policy.treatment));
+    if (container->engine.engine_name)
+        json_set_string(unmapped, "caller", container->engine.engine_name);
+    if (container->identified)
+        json_set(unmapped, "identity", record_json(&container->identity));
     if (violations->count > 0)
         json_set(unmapped, "violations", refusal_json(violations));
     return event;
@@ -139,13 +139,13 @@ static int append_line(const char *path, struct bytes line)
     return wrote < 0 ? -1 : 0;
 }
 
-void event_append(const struct subject *subject, const struct errors *errors)
+void event_append(const char *log, const struct container *container, const struct errors *errors)
 {
-    const struct errors *violations = errors->count > 0 ? errors : &subject->findings;
+    const struct errors *violations = errors->count > 0 ? errors : &container->findings;
     const struct outcome *outcome = errors->count > 0       ? &refused
                                     : violations->count > 0 ? &audited
                                                             : &started;
-    if (subject->config->audit_log)
-        append_line(subject->config->audit_log, json_write(describe(subject, outcome, violations)));
-    journal_send(subject, outcome->name, outcome->priority, violations);
+    if (log)
+        append_line(log, json_write(describe(container, outcome, violations)));
+    journal_send(container, outcome->name, outcome->priority, violations);
 }

@@ -14,10 +14,10 @@ static void add_field(struct strings *fields, const char *name, const char *valu
 }
 
 /* The violations' messages are one line of ASCII each already. */
-static const char *describe(const struct facts *facts, const char *outcome,
+static const char *describe(const struct engine_info *engine, const char *outcome,
                             const struct errors *violations)
 {
-    const char *name = facts->name ? facts->name : facts->id;
+    const char *name = engine->name ? engine->name : engine->id;
     const char *message = text_format("container %s %s", text_safe(name ? name : "?"), outcome);
     size_t shown = violations->count < ERRORS_SHOWN ? violations->count : ERRORS_SHOWN;
     for (size_t i = 0; i < shown; i++)
@@ -27,26 +27,26 @@ static const char *describe(const struct facts *facts, const char *outcome,
     return message;
 }
 
-void journal_send(const struct subject *subject, const char *outcome, int priority,
+void journal_send(const struct container *container, const char *outcome, int priority,
                   const struct errors *violations)
 {
     AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0 || connect(fd, (const struct sockaddr *)&journal, sizeof journal) < 0)
         return;
 
-    const struct facts *facts = &subject->facts;
-    struct ids ids = subject->identity.ids;
+    const struct engine_info *engine = &container->engine;
+    struct ids ids = container->identity.ids;
     struct strings fields = {0};
     strings_add(&fields, text_format("SYSLOG_IDENTIFIER=idshim\nPRIORITY=%d\nMESSAGE=%s\n",
-                                     priority, describe(facts, outcome, violations)));
+                                     priority, describe(engine, outcome, violations)));
     /* Not CONTAINER_ID and the like: the engines' `logs` would take this for the container's own.
      */
-    add_field(&fields, "IDSHIM_CONTAINER", facts->id);
-    add_field(&fields, "IDSHIM_CONTAINER", facts->name);
-    add_field(&fields, "IDSHIM_IMAGE", facts->image_name);
+    add_field(&fields, "IDSHIM_CONTAINER", engine->id);
+    add_field(&fields, "IDSHIM_CONTAINER", engine->name);
+    add_field(&fields, "IDSHIM_IMAGE", engine->image_name);
     add_field(&fields, "IDSHIM_OUTCOME", outcome);
-    add_field(&fields, "IDSHIM_TREATMENT", treatment_name(subject->treatment));
-    if (subject->identified)
+    add_field(&fields, "IDSHIM_TREATMENT", treatment_name(container->policy.treatment));
+    if (container->identified)
         add_field(&fields, "IDSHIM_IDENTITY", text_format("%u:%u", ids.uid, ids.gid));
     for (size_t i = 0; i < violations->count; i++) {
         const char *code =

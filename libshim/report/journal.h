@@ -1,8 +1,8 @@
 /* systemd's journal, by its native protocol: libsystemd cannot be linked statically. */
 #pragma once
 
-#include "policy/subject.h"
+#include "policy/container.h"
 
 /* Sends one entry, unless there is no journal, or it has no room. This never waits. */
-void journal_send(const struct subject *subject, const char *outcome, int priority,
+void journal_send(const struct container *container, const char *outcome, int priority,
                   const struct errors *violations);

@@ -50,7 +50,8 @@ static struct command read_command(pid_t process)
 {
     struct strings words = host_arguments_of(process);
     struct command command;
-    command_parse(strings_argv(&words) + (words.count > 0), &command, &(struct errors){0});
+    if (command_parse(strings_argv(&words) + (words.count > 0), &command, NULL) < 0)
+        return (struct command){0};
     return command;
 }
 

@@ -68,8 +68,7 @@ void fuzz_check_kept(const char *text, const char *returned)
 
 struct json *fuzz_reparse(struct bytes text)
 {
-    const char *problem;
-    struct json *json = json_parse(text, &problem);
+    struct json *json = json_parse(text, NULL);
     REQUIRE(json);
     return json;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "json/json.h"
 
 /* `input` lives in the pool, which is released after each call. */
 void fuzz(struct bytes input);

@@ -19,8 +19,9 @@ static struct ids resolve(const char *declaration, struct bytes passwd, struct b
     struct accounts accounts = {.root = -1, .skip_added = true, .passwd = passwd, .group = group};
     struct errors errors = {0};
     struct identity identity = {0};
-    int result = identity_resolve(&(struct config){0}, &(struct facts){.declaration = declaration},
-                                  &accounts, &identity, &errors);
+    int result = identity_resolve((struct identity_choice){0},
+                                  &(struct engine_info){.declaration = declaration}, &accounts,
+                                  &identity, &errors);
     fuzz_check_result(result, &errors);
     REQUIRE(result < 0 || (identity.ids.uid > 0 && identity.ids.uid <= ID_MAX));
     REQUIRE(result < 0 || (identity.ids.gid > 0 && identity.ids.gid <= ID_MAX));

@@ -57,7 +57,8 @@ void fuzz(struct bytes input)
     check_time(input.data);
 
     struct config config = {0};
-    const char *problem = config_parse(input, &config);
+    struct errors errors = {0};
+    const char *problem = config_parse(input, &config, &errors) < 0 ? errors_last(&errors) : NULL;
     fuzz_check_text(problem);
     /* Even a faulty file steers an exec, so this holds for it too. */
     REQUIRE(config.enforce_since <= clock_now());
@@ -65,10 +66,11 @@ void fuzz(struct bytes input)
         REQUIRE(text_after(problem, "line "));
         return;
     }
-    REQUIRE(!config.fixed || is_agent(config.fixed_ids));
+    REQUIRE(config.settings.identity.source != IDENTITY_FIXED ||
+            is_agent(config.settings.identity.ids));
     REQUIRE(!config.supervisor || is_clean(config.supervisor));
-    for (size_t i = 0; i < config.grant_count; i++)
-        check_grant(&config.grants[i]);
+    for (size_t i = 0; i < config.settings.grant_count; i++)
+        check_grant(&config.settings.grants[i]);
     for (size_t i = 0; i < config.reserved.count; i++)
         REQUIRE(is_clean(config.reserved.items[i]) &&
                 !path_overlaps(config.reserved.items[i], LAYOUT_WORKSPACE));

@@ -35,11 +35,11 @@ static void lay_out(void)
     fuzz_write("@/volumes/cache/_data/file", (struct bytes){"", 0});
 }
 
-static void check_origins(const struct spec *spec, const struct facts *facts)
+static void check_origins(const struct spec *spec, const struct engine_info *engine)
 {
     for (size_t i = 0; i < spec->mount_count; i++) {
         const struct mount *mount = &spec->mounts[i];
-        struct origin origin = facts->origins[i];
+        struct origin origin = engine->origins[i];
         if (origin.kind == ORIGIN_OWN_VOLUME)
             REQUIRE(text_equal(mount->source, fuzz_path("@/volumes/#a/_data")));
         if (origin.kind == ORIGIN_VOLUME || origin.kind == ORIGIN_BACKED_VOLUME)
@@ -55,18 +55,18 @@ static void identify(const char *bundle, const char *id, struct json *json)
 {
     struct spec spec = spec_read(fuzz_path(bundle), json);
     struct errors errors = {0};
-    struct facts facts;
+    struct engine_info engine;
     spec.rootfs = fuzz_path("@/overlay/layer/merged");
-    int result = engine_identify(&(struct config){0}, &spec, fuzz_path(id), &facts, &errors);
+    int result = engine_identify(&(struct engine_hints){0}, &spec, fuzz_path(id), &engine, &errors);
     fuzz_check_result(result, &errors);
-    if (result < 0 || facts.exempt)
+    if (result < 0 || engine.exempt)
         return;
-    check_origins(&spec, &facts);
+    check_origins(&spec, &engine);
 
-    result = engine_read_image(&spec, &facts, &errors);
+    result = engine_read_image(&spec, &engine, &errors);
     fuzz_check_result(result, &errors);
-    REQUIRE(result < 0 || facts.declaration);
-    REQUIRE(!facts.image_id || text_is_hex_id(text_after(facts.image_id, "sha256:")));
+    REQUIRE(result < 0 || engine.declaration);
+    REQUIRE(!engine.image_id || text_is_hex_id(text_after(engine.image_id, "sha256:")));
 }
 
 void fuzz(struct bytes input)
@@ -76,9 +76,8 @@ void fuzz(struct bytes input)
         lay_out();
     laid_out = true;
 
-    const char *problem;
     input = fuzz_expand(input);
-    struct json *spec = json_parse(fuzz_take(&input), &problem);
+    struct json *spec = json_parse(fuzz_take(&input), NULL);
     if (!spec)
         return;
     struct bytes record = fuzz_take(&input);

@@ -52,8 +52,9 @@ static void require_same(struct bytes written, const char *expected)
 
 void fuzz(struct bytes input)
 {
-    const char *problem = NULL;
-    struct json *json = json_parse(input, &problem);
+    struct errors errors = {0};
+    struct json *json = json_parse(input, &errors);
+    const char *problem = errors_last(&errors);
     REQUIRE(!json != !problem);
     fuzz_check_text(problem);
     if (!json)

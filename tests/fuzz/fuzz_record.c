@@ -1,12 +1,13 @@
-/* What idshim reads back: a record, a note, the supervisor's orders, a state and a probe's report.
+/* What idshim reads back: a record, a runtime state, idshim-init's configuration, a state and a dry
+ * run's report.
  */
 #include "fuzz.h"
-#include "guest/orders.h"
-#include "identity/record.h"
-#include "launch/note.h"
+#include "guest/init_config.h"
 #include "oci/command.h"
 #include "oci/state.h"
-#include "report/probe.h"
+#include "report/dry_run_report.h"
+#include "state/record.h"
+#include "state/runtime_state.h"
 
 static bool is_agent(struct ids ids)
 {
@@ -16,40 +17,44 @@ static bool is_agent(struct ids ids)
 static void check_record(struct json *json)
 {
     struct identity first, second;
-    const char *problem = record_read(json, &first);
+    struct errors errors = {0};
+    const char *problem = record_read(json, &first, &errors) < 0 ? errors_last(&errors) : NULL;
     fuzz_check_text(problem);
     if (problem)
         return;
     REQUIRE(is_agent(first.ids));
-    REQUIRE(!record_read(fuzz_reparse(json_write(record_json(&first))), &second));
-    REQUIRE(ids_equal(first.ids, second.ids) && first.fixed == second.fixed);
+    REQUIRE(!record_read(fuzz_reparse(json_write(record_json(&first))), &second, NULL));
+    REQUIRE(ids_equal(first.ids, second.ids) && first.source == second.source);
     fuzz_check_kept(first.declaration, second.declaration);
     fuzz_check_kept(first.presentation_user, second.presentation_user);
     fuzz_check_kept(first.image_id, second.image_id);
 }
 
-static void check_note(struct bytes input)
+static void check_runtime_state(struct bytes input)
 {
-    struct note note;
-    const char *problem = note_parse(input, &note);
+    struct runtime_state runtime_state;
+    struct errors errors = {0};
+    const char *problem =
+        runtime_state_parse(input, &runtime_state, &errors) < 0 ? errors_last(&errors) : NULL;
     fuzz_check_text(problem);
     if (problem)
         return;
-    REQUIRE(note.runtime[0] == '/');
-    REQUIRE(note.managed ? note.spec && note.state_directory[0] == '/'
-                         : text_equal(json_string(json_lookup(fuzz_reparse(input), "treatment")),
-                                      "untouched"));
+    REQUIRE(runtime_state.runtime[0] == '/');
+    REQUIRE(
+        runtime_state.managed
+            ? runtime_state.spec && runtime_state.state_directory[0] == '/'
+            : text_equal(json_string(json_lookup(fuzz_reparse(input), "treatment")), "untouched"));
 }
 
-static void check_orders(struct bytes input)
+static void check_init_config(struct bytes input)
 {
-    struct orders orders;
-    if (!orders_parse(input, &orders))
+    struct init_config init_config;
+    if (!init_config_parse(input, &init_config))
         return;
-    REQUIRE(is_agent(orders.agent));
-    for (size_t i = 0; i < orders.variables.count; i++)
-        REQUIRE(orders.variables.items[i] > input.data &&
-                orders.variables.items[i] < input.data + input.size);
+    REQUIRE(is_agent(init_config.agent));
+    for (size_t i = 0; i < init_config.variables.count; i++)
+        REQUIRE(init_config.variables.items[i] > input.data &&
+                init_config.variables.items[i] < input.data + input.size);
 }
 
 static void check_state(struct bytes input)
@@ -63,19 +68,18 @@ static void check_state(struct bytes input)
 
 void fuzz(struct bytes input)
 {
-    check_note(input);
-    check_orders(input);
+    check_runtime_state(input);
+    check_init_config(input);
     check_state(input);
-    probe_decode(input.data);
+    dry_run_decode(input.data);
 
-    const char *problem;
-    struct json *json = json_parse(input, &problem);
+    struct json *json = json_parse(input, NULL);
     if (!json)
         return;
     check_record(json);
     struct json *report = json_new_object();
     json_append(json_ensure(report, "violations", JSON_ARRAY), json);
-    struct json *carried = probe_decode(probe_encode(report, (struct probe){0}));
+    struct json *carried = dry_run_decode(dry_run_encode(report, (struct dry_run_request){0}));
     /* The report adds two levels. */
     REQUIRE(!carried || text_equal(json_write(carried).data, json_write(report).data));
     REQUIRE(carried || input.size > JSON_DEPTH_LIMIT);

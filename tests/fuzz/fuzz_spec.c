@@ -23,46 +23,50 @@ static void lay_out(void)
     REQUIRE(symlink("loop", fuzz_path("@/rootfs/loop")) == 0);
 }
 
-static void check_verdict(const struct subject *subject, const struct verdict *verdict)
+static void check_verdict(const struct container *container, const struct verdict *verdict)
 {
-    REQUIRE(subject->identity.ids.uid > 0 && subject->identity.ids.gid > 0);
-    for (size_t i = 0; i < subject->spec.mount_count; i++) {
-        const struct placement *placement = &verdict->mounts[i];
-        const struct mount *mount = &subject->spec.mounts[i];
-        if (reserved_overlap(&verdict->landing.roots, placement->target))
-            REQUIRE(text_equal(placement->target, "/run") && !mount->bind);
-        if (mount->bind && placement->role != ROLE_KERNEL)
-            REQUIRE(mount->read_only && path_within(placement->source, fuzz_path("@/granted")));
+    REQUIRE(container->identity.ids.uid > 0 && container->identity.ids.gid > 0);
+    for (size_t i = 0; i < container->spec.mount_count; i++) {
+        const struct mount_plan *plan = &verdict->mounts[i];
+        const struct mount *mount = &container->spec.mounts[i];
+        if (reserved_overlap(&verdict->expectations.roots, plan->target))
+            REQUIRE(text_equal(plan->target, "/run") && !mount->bind);
+        if (mount->bind && plan->role != ROLE_KERNEL)
+            REQUIRE(mount->read_only && path_within(plan->source, fuzz_path("@/granted")));
     }
 }
 
 static void check_rewritten(struct bytes text)
 {
     struct spec spec = spec_read("/", fuzz_reparse(text));
-    struct landing landing;
-    REQUIRE(landing_load(&spec, &landing, &(struct errors){0}) == 0);
+    struct mount_expectations expectations;
+    REQUIRE(expectations_load(&spec, &expectations, &(struct errors){0}) == 0);
     REQUIRE(ids_equal(spec.process.user, (struct ids){0, 0}) && spec.process.group_count == 0);
     REQUIRE(text_equal(spec.process.command.items[0], LAYOUT_INIT));
-    REQUIRE(spec.process.no_new_privileges);
+    REQUIRE(spec.process.no_new_privileges || spec.process.has_apparmor_profile);
 
     struct json *env = json_get(spec.process.json, "env");
     for (size_t i = 0; i < json_count(env); i++)
         REQUIRE(!text_after(json_bytes(json_at(env, i)).data, "LD_"));
 }
 
-static void judge(struct subject *subject)
+static void judge(const struct config *config, struct container *container)
 {
     struct errors errors = {0};
     struct verdict verdict;
-    struct launch launch = {subject, &verdict, "/state", NULL};
-    int result = engine_identify(subject->config, &subject->spec, "id", &subject->facts, &errors);
+    struct launch launch = {container, &verdict, "/state", NULL};
+    int result = engine_identify(&(struct engine_hints){0}, &container->spec, "id",
+                                 &container->engine, &errors);
     if (result == 0)
-        result = spec_check(subject->spec.json, "the spec", &errors);
-    bool managed = result == 0 && !subject->facts.exempt;
-    if (managed && (result = verdict_reach(subject, &verdict, &errors)) == 0) {
-        check_verdict(subject, &verdict);
+        result = spec_check(container->spec.json, "the spec", &errors);
+    if (result == 0 && !container->engine.exempt)
+        result = engine_read_image(&container->spec, &container->engine, &errors);
+    container->policy = policy_select(config, container);
+    bool managed = result == 0 && container->policy.treatment == TREATMENT_MANAGED;
+    if (managed && (result = verdict_decide(container, &verdict, &errors)) == 0) {
+        check_verdict(container, &verdict);
         if ((result = launch_rewrite(&launch, &errors)) == 0)
-            check_rewritten(json_write(subject->spec.json));
+            check_rewritten(json_write(container->spec.json));
     }
     fuzz_check_result(result, &errors);
 }
@@ -74,13 +78,12 @@ void fuzz(struct bytes input)
         lay_out();
     laid_out = true;
 
-    const char *problem;
-    struct json *json = json_parse(fuzz_expand(input), &problem);
+    struct json *json = json_parse(fuzz_expand(input), NULL);
     if (!json)
         return;
     struct grant grant = {.kind = GRANT_PATH, .subject = fuzz_path("@/granted"), .anyone = true};
-    struct config config = {.grants = &grant, .grant_count = 1};
-    struct subject subject = {.config = &config, .spec = spec_read(fuzz_path("@"), json)};
-    subject.spec.rootfs = fuzz_path("@/rootfs");
-    judge(&subject);
+    struct config config = {.settings = {.grants = &grant, .grant_count = 1}};
+    struct container container = {.spec = spec_read(fuzz_path("@"), json)};
+    container.spec.rootfs = fuzz_path("@/rootfs");
+    judge(&config, &container);
 }

@@ -68,7 +68,7 @@ setup_file() {
 	run guest 'journalctl --sync; journalctl -t idshim -o cat IDSHIM_CONTAINER=granted'
 	[[ ${lines[0]} == 'container granted refused: mount-forbidden: '* ]] || fail 'no refusal'
 	assert_equal "${lines[*]:1}" 'container granted started'
-	run guest 'journalctl -t idshim -o json IDSHIM_CODE=mount-forbidden'
+	run guest 'journalctl -t idshim -o json IDSHIM_CODE=mount-forbidden IDSHIM_CONTAINER=granted'
 	assert_equal "$(jq -r .IDSHIM_IDENTITY <<<"$output")" 1000:1001
 }
 

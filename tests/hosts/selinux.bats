@@ -62,11 +62,12 @@ assert_no_denial() {
 	done
 }
 
+# Debian's policy lets an engine relabel only its own kinds of file.
 @test ":z and :Z work with a grant" {
 	local engine
 	configure crun '"grants": [{"path": "/srv/granted", "access": "rw", "identities": ["1000:1001"]}]'
 	for engine in "${ENGINES[@]}"; do
-		run guest 'rm -rf /srv/granted; install -d -o 1000 /srv/granted/{shared,own}
+		run guest 'rm -rf /srv/granted; install -d -o 1000 /srv/granted/{shared,own}; chcon -R -t container_var_lib_t /srv/granted
 			'"$engine"' run --rm --network none --runtime idshim -v /srv/granted/shared:/a:z -v /srv/granted/own:/b:Z \
 				localhost/app touch /a/new /b/new
 			stat -c "%u %C" /srv/granted/{shared,own}/new'

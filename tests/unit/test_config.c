@@ -65,7 +65,8 @@ static struct config config;
 static const char *parse(const char *text)
 {
     config = (struct config){0};
-    return config_parse(bytes_of(text), &config);
+    struct errors found = {0};
+    return config_parse(bytes_of(text), &config, &found) < 0 ? errors_last(&found) : NULL;
 }
 
 TEST(reads_every_key)
@@ -75,8 +76,9 @@ TEST(reads_every_key)
                       "'reserved':['/a//b/'],'allow_user_namespaces':true,'image_stores':['/i'],"
                       "'supervisor':{'program':'/s','mounts':['/m']},'audit_log':'/log'}"),
                 NULL);
-    assert_true(config.fixed && config.audit && config.allow_user_namespaces);
-    assert_text(pair(config.fixed_ids.uid, config.fixed_ids.gid), "5:6");
+    assert_true(config.settings.identity.source == IDENTITY_FIXED && config.audit &&
+                config.settings.allow_user_namespaces);
+    assert_text(pair(config.settings.identity.ids.uid, config.settings.identity.ids.gid), "5:6");
     assert_int_equal(config.enforce_since, 60 * CLOCK_SECOND);
     assert_text(text_format("%s %s %s %s %s %s", config.runtime, joined(config.reserved),
                             joined(config.image_stores), config.supervisor,
@@ -84,7 +86,8 @@ TEST(reads_every_key)
                 "crun /a/b /i /s /m /log");
 
     assert_text(parse("{'identity':{'source':'image'},'enforcement':'enforce'}"), NULL);
-    assert_false(config.fixed || config.audit || config.allow_user_namespaces);
+    assert_false(config.settings.identity.source == IDENTITY_FIXED || config.audit ||
+                 config.settings.allow_user_namespaces);
 }
 
 TEST(reads_grants)
@@ -92,8 +95,8 @@ TEST(reads_grants)
     assert_text(parse("{'grants':[{'path':'/p/','access':'ro','identities':['1:2','3:4']},"
                       "{'volume':'v','access':'rw','identities':'any','owner':'7:8'}]}"),
                 NULL);
-    assert_int_equal(config.grant_count, 2);
-    struct grant path = config.grants[0], volume = config.grants[1];
+    assert_int_equal(config.settings.grant_count, 2);
+    struct grant path = config.settings.grants[0], volume = config.settings.grants[1];
     assert_true(path.kind == GRANT_PATH && !path.writable && !path.anyone && !path.mapped);
     assert_text(path.subject, "/p");
     assert_true(path.identity_count == 2 && ids_equal(path.identities[1], (struct ids){3, 4}));

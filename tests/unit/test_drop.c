@@ -38,12 +38,12 @@ static struct kernel {
     const char *failing, *lying; /* a call's name */
 } kernel;
 
-static struct orders orders;
+static struct init_config init_config;
 
 static void boot(void)
 {
     kernel = (struct kernel){.group_count = 2, .bounding = ALL_CAPABILITIES, .capabilities = "=ep"};
-    orders = (struct orders){.agent = {5, 6}, .lent_capabilities = BIT(CAP_SETUID)};
+    init_config = (struct init_config){.agent = {5, 6}, .lent_capabilities = BIT(CAP_SETUID)};
     make_file("uid_map", "0 0 10\n");
     make_file("gid_map", "0 0 10\n");
 }
@@ -200,7 +200,7 @@ int __wrap_fchown(int fd, uid_t uid)
 TEST(the_drop_leaves_nothing_of_root)
 {
     boot();
-    assert_outcome(drop_to_agent(&orders, &errors), NULL);
+    assert_outcome(drop_to_agent(&init_config, &errors), NULL);
     assert_memory_equal(kernel.uids, ((uint32_t[]){5, 5, 5, 5}), sizeof kernel.uids);
     assert_memory_equal(kernel.gids, ((uint32_t[]){6, 6, 6, 6}), sizeof kernel.gids);
     assert_int_equal(kernel.group_count, 0);
@@ -209,8 +209,8 @@ TEST(the_drop_leaves_nothing_of_root)
     assert_true(kernel.no_new_privileges && kernel.filter.len > 0);
 
     boot();
-    orders.allow_user_namespaces = true;
-    assert_outcome(drop_to_agent(&orders, &errors), NULL);
+    init_config.allow_user_namespaces = true;
+    assert_outcome(drop_to_agent(&init_config, &errors), NULL);
     assert_true(kernel.no_new_privileges && kernel.filter.len == 0);
 }
 
@@ -225,10 +225,10 @@ TEST(any_call_that_fails_or_lies_stops_the_drop)
     FOR_EACH (call, calls) {
         boot();
         kernel.lying = *call;
-        assert_outcome(drop_to_agent(&orders, &errors), "drop-failed");
+        assert_outcome(drop_to_agent(&init_config, &errors), "drop-failed");
         boot();
         kernel.failing = *call;
-        assert_outcome(drop_to_agent(&orders, &errors),
+        assert_outcome(drop_to_agent(&init_config, &errors),
                        text_equal(*call, "setgroups") ? "groups-retained" : "drop-failed");
     }
 }
@@ -238,19 +238,19 @@ TEST(setgroups_may_be_denied_where_there_are_no_groups)
     boot();
     kernel.failing = "setgroups";
     kernel.group_count = 0;
-    assert_outcome(drop_to_agent(&orders, &errors), NULL);
+    assert_outcome(drop_to_agent(&init_config, &errors), NULL);
 }
 
 TEST(both_ids_must_be_in_the_kernel_s_own_maps)
 {
     boot();
-    orders.agent = (struct ids){10, 6};
-    assert_outcome(drop_to_agent(&orders, &errors), "id-unmapped: UID 10");
-    orders.agent = (struct ids){5, 10};
-    assert_outcome(drop_to_agent(&orders, &errors), "id-unmapped: GID 10");
+    init_config.agent = (struct ids){10, 6};
+    assert_outcome(drop_to_agent(&init_config, &errors), "id-unmapped: UID 10");
+    init_config.agent = (struct ids){5, 10};
+    assert_outcome(drop_to_agent(&init_config, &errors), "id-unmapped: GID 10");
     boot();
     kernel.lying = "procfs";
-    assert_outcome(drop_to_agent(&orders, &errors), "drop-failed: not the kernel");
+    assert_outcome(drop_to_agent(&init_config, &errors), "drop-failed: not the kernel");
     assert_int_equal(kernel.uids[1], 0);
 }
 
@@ -301,7 +301,7 @@ static int use_another_call(void)
 TEST(the_filters_hold_in_the_real_kernel)
 {
     boot();
-    assert_outcome(drop_to_agent(&orders, &errors), NULL);
+    assert_outcome(drop_to_agent(&init_config, &errors), NULL);
     assert_int_equal(in_child(try_user_namespaces), 0);
     boot();
     assert_outcome(drop_to_supervisor(&errors), NULL);
@@ -314,14 +314,14 @@ static const char *entered;
 static int become(const char *cwd, bool make_cwd)
 {
     struct agent_request request = {cwd ? expand(cwd) : NULL, entered, make_cwd, 1};
-    return agent_become(&orders, &request, &errors);
+    return agent_become(&init_config, &request, &errors);
 }
 
 TEST(the_agent_gets_its_variables_back_and_the_protected_ones_once)
 {
     char **before = environ;
     boot();
-    orders.variables = strings_split("HOME=/sandbox", ' ');
+    init_config.variables = strings_split("HOME=/sandbox", ' ');
     environ = words_of("HOME=/a IDSHIM_AGENT_HOME=/b IDSHIM_AGENT_LD_A=1 "
                        "IDSHIM_AGENT_IDSHIM_AGENT_B=2 LISTEN_PID=1");
     int result = become(NULL, false);

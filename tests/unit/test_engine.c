@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "container.h"
-#include "identity/record.h"
+#include "fixture.h"
+#include "state/record.h"
 
 #define TASKS "@/io.containerd.runtime.v2.task"
 #define DOCKER_BUNDLE TASKS "/moby/#c"
@@ -40,18 +40,17 @@ int __wrap_statx(int directory, const char *path, int flags, unsigned mask, stru
 static int open_at(const char *bundle, const char *patch, const char *settings)
 {
     make_file(text_format("%s/config.json", bundle),
-              patched(container_spec("'root':{'path':'@/overlay/layer/merged'}"), patch));
-    config = (struct config){0};
-    assert_text(config_parse(bytes_of(patched("{}", settings)), &config), NULL);
-    return subject_open(&config, expand(bundle), "config.json", expand("#c"), &subject, &errors);
+              patched(fixture_spec("'root':{'path':'@/overlay/layer/merged'}"), patch));
+    fixture_configure(settings);
+    return fixture_load(bundle, "#c");
 }
 
-static void make_docker(const char *container, const char *host)
+static void make_docker(const char *fixture, const char *host)
 {
     make_file("containers/#c/config.v2.json",
               patched("{'ID':'#c','Created':" CREATED ",'Image':'sha256:#1','Driver':'overlay2',"
                       "'Name':'/web','Config':{'User':'7','Image':'tag'}}",
-                      container));
+                      fixture));
     make_file("containers/#c/hostconfig.json", patched("{}", host));
     make_file(DOCKER_IMAGE, IMAGE);
 }
@@ -66,12 +65,12 @@ static void make_podman(const char *root, const char *entry)
 
 static int read_image(int opened)
 {
-    return opened < 0 ? -1 : engine_read_image(&subject.spec, &subject.facts, &errors);
+    return opened < 0 ? -1 : errors_append(&errors, &container.image_errors);
 }
 
 static enum origin_kind last_origin(void)
 {
-    return subject.facts.origins[subject.spec.mount_count - 1].kind;
+    return container.engine.origins[container.spec.mount_count - 1].kind;
 }
 
 TEST(the_place_of_the_bundle_tells_the_caller_and_marks_only_refuse)
@@ -103,9 +102,9 @@ TEST(the_place_of_the_bundle_tells_the_caller_and_marks_only_refuse)
         make_tree(row->tree);
         assert_outcome(open_at(row->bundle, row->spec, NULL), row->outcome);
         if (row->caller)
-            assert_text(
-                text_format("%s %s", subject.facts.caller_name, treatment_name(subject.treatment)),
-                row->caller);
+            assert_text(text_format("%s %s", container.engine.engine_name,
+                                    treatment_name(container.policy.treatment)),
+                        row->caller);
     }
 }
 
@@ -125,12 +124,10 @@ TEST(a_build_step_is_known_by_an_id_that_is_named_after_its_bundle)
     };
     FOR_EACH (row, rows) {
         make_tree(row->tree);
-        make_file(text_format("%s/config.json", row->bundle), container_spec(NULL));
+        make_file(text_format("%s/config.json", row->bundle), fixture_spec(NULL));
         config = (struct config){0};
-        assert_outcome(
-            subject_open(&config, expand(row->bundle), "config.json", row->id, &subject, &errors),
-            NULL);
-        assert_text(subject.facts.caller_name, row->caller);
+        assert_outcome(fixture_load(row->bundle, row->id), NULL);
+        assert_text(container.engine.engine_name, row->caller);
     }
 }
 
@@ -145,51 +142,51 @@ TEST(a_vm_section_exempts_only_under_a_delegate_that_may_obey_it)
         const char *script = text_format("#!/bin/sh\n%s\n", (*row)[1]);
         assert_int_equal(file_write((*row)[0], (struct bytes){script, strlen(script)}, 0755), 0);
         assert_outcome(open_at("@/b", "'vm':{}", text_format("'runtime':'@/%s'", (*row)[0])), NULL);
-        assert_text(subject.facts.caller_name, (*row)[2]);
+        assert_text(container.engine.engine_name, (*row)[2]);
     }
 }
 
 TEST(a_bundle_with_no_spec_is_invalid_even_in_audit_mode)
 {
     config = (struct config){.audit = true};
-    assert_outcome(subject_open(&config, expand("@"), "config.json", "c", &subject, &errors),
-                   "bundle-invalid");
+    assert_outcome(fixture_load("@", "c"), "bundle-invalid");
 }
 
 TEST(a_plain_bundle_declares_by_annotation_or_by_its_user)
 {
     assert_outcome(read_image(open_at("@/b", NULL, NULL)), NULL);
-    assert_text(subject.facts.declaration, AGENT);
+    assert_text(container.engine.declaration, AGENT);
     assert_outcome(
         read_image(open_at("@/b", "'annotations':{'io.idshim.image-user':'a\\u0000:0'}", NULL)),
         NULL);
-    assert_outcome(declaration_parse(subject.facts.declaration, &(struct declaration){0}, &errors),
-                   "user-malformed");
+    assert_outcome(
+        declaration_parse(container.engine.declaration, &(struct declaration){0}, &errors),
+        "user-malformed");
     assert_outcome(read_image(open_at("@/b", "'annotations':{'io.idshim.image-user':1}", NULL)),
                    "bundle-invalid");
 }
 
-TEST(docker_s_facts_come_from_its_records_and_the_user_from_the_image)
+TEST(docker_s_engine_info_come_from_its_records_and_the_user_from_the_image)
 {
     make_docker(NULL, "'GroupAdd':['a'],'Privileged':true");
     assert_outcome(read_image(open_at(DOCKER_BUNDLE, NULL, NULL)), NULL);
-    const struct facts *facts = &subject.facts;
-    assert_text(text_format("%s %s %s %s %s %s", facts->declaration, facts->requested_user,
-                            facts->name, facts->image_name, facts->image_id,
-                            facts->state_directory),
+    const struct engine_info *engine = &container.engine;
+    assert_text(text_format("%s %s %s %s %s %s", engine->declaration, engine->requested_user,
+                            engine->name, engine->image_name, engine->image_id,
+                            engine->state_directory),
                 "app 7 web tag sha256:#1 @/containers/#c/idshim");
-    assert_true(facts->request == REQUEST_RECORDED && facts->groups_added && facts->privileged);
+    assert_true(engine->request == REQUEST_RECORDED && engine->groups_added && engine->privileged);
 
     make_docker("'Image':''", NULL);
     assert_outcome(read_image(open_at(DOCKER_BUNDLE, NULL, NULL)), NULL);
-    assert_text(facts->declaration, "");
-    assert_false(facts->groups_added || facts->privileged);
+    assert_text(engine->declaration, "");
+    assert_false(engine->groups_added || engine->privileged);
 }
 
 TEST(docker_s_records_and_the_image_s_config_must_be_sound)
 {
     static const struct {
-        const char *container, *host, *image, *outcome;
+        const char *fixture, *host, *image, *outcome;
     } rows[] = {
         {"'ID':'#d'", .outcome = "engine-unreadable"},
         {"'Created':null", .outcome = "engine-unreadable"},
@@ -201,7 +198,7 @@ TEST(docker_s_records_and_the_image_s_config_must_be_sound)
         {.image = "{'config':{'User':'app','User':'0'}}", .outcome = "bundle-invalid"},
     };
     FOR_EACH (row, rows) {
-        make_docker(row->container, row->host);
+        make_docker(row->fixture, row->host);
         if (row->image)
             make_file(DOCKER_IMAGE, row->image);
         assert_outcome(read_image(open_at(DOCKER_BUNDLE, NULL, NULL)), row->outcome);
@@ -225,8 +222,8 @@ TEST(containerd_s_store_is_followed_through_the_container_s_manifest)
         make_file(BLOBS "/#2", (*row)[1]);
         make_file(BLOBS "/#3", "{'config':{'User':'platform'}}");
         assert_outcome(read_image(open_at(DOCKER_BUNDLE, NULL, NULL)), (*row)[2]);
-        assert_text(subject.facts.declaration, (*row)[2] ? NULL : "platform");
-        assert_text(subject.facts.image_id, (*row)[2] ? NULL : "sha256:#3");
+        assert_text(container.engine.declaration, (*row)[2] ? NULL : "platform");
+        assert_text(container.engine.image_id, (*row)[2] ? NULL : "sha256:#3");
     }
 }
 
@@ -240,7 +237,7 @@ TEST(docker_s_mounts_are_proven_by_its_records)
 {
     static const struct {
         enum origin_kind origin;
-        const char *spec, *container, *host, *tree;
+        const char *spec, *fixture, *host, *tree;
     } rows[] = {
         {ORIGIN_ENGINE_FILE, FROM("@/containers/#c/hosts")},
         {ORIGIN_ENGINE_FILE, FROM("@/containers/#c/mounts/shm")},
@@ -270,7 +267,7 @@ TEST(docker_s_mounts_are_proven_by_its_records)
         {ORIGIN_UNPROVEN, MOUNTS(MOUNT("ext4", "/m", "")), VOLUME("#a", "")},
     };
     FOR_EACH (row, rows) {
-        make_docker(row->container, row->host);
+        make_docker(row->fixture, row->host);
         make_tree(OWN_DATA "/");
         make_tree(row->tree);
         assert_outcome(open_at(DOCKER_BUNDLE, row->spec, NULL), NULL);
@@ -294,7 +291,7 @@ TEST(podman_s_list_leads_to_the_image)
     FOR_EACH (row, rows) {
         make_podman("@", row->entry);
         assert_outcome(read_image(open_at("@/" USERDATA, NULL, row->settings)), row->outcome);
-        assert_text(subject.facts.declaration, row->declaration);
+        assert_text(container.engine.declaration, row->declaration);
     }
 }
 
@@ -307,15 +304,15 @@ TEST(podman_s_lists_and_images_may_lie_in_other_stores)
                    "engine-unreadable: image_stores");
     assert_outcome(read_image(open_at("@/run/" USERDATA, NULL, "'image_stores':['@/shared']")),
                    NULL);
-    assert_text(subject.facts.declaration, "shared");
-    assert_text(subject.facts.state_directory, "@/run/" USERDATA "/idshim");
+    assert_text(container.engine.declaration, "shared");
+    assert_text(container.engine.state_directory, "@/run/" USERDATA "/idshim");
 }
 
 TEST(only_cri_o_may_have_its_list_away_from_the_bundle)
 {
     make_podman("@", "'metadata':'{\\'pod-name\\':\\'n\\',\\'pod-id\\':\\'p\\'}'");
     assert_outcome(open_at("@/run/" USERDATA, NULL, NULL), NULL);
-    assert_int_equal(subject.treatment, TREATMENT_EXEMPT);
+    assert_int_equal(container.policy.treatment, TREATMENT_EXEMPT);
     make_podman("@", NULL);
     assert_outcome(open_at("@/run/" USERDATA, NULL, NULL), "engine-unreadable");
 }
@@ -326,15 +323,15 @@ TEST(podman_s_request_shows_in_its_spec)
     assert_outcome(
         open_at("@/" USERDATA, "'annotations':{'io.podman.annotations.privileged':'TRUE'}", NULL),
         NULL);
-    assert_true(subject.facts.privileged && subject.facts.adds_accounts);
-    assert_true(subject.facts.request == REQUEST_RESOLVED && !subject.facts.creator_maps);
+    assert_true(container.engine.privileged && container.engine.adds_accounts);
+    assert_true(container.engine.request == REQUEST_RESOLVED && !container.engine.creator_maps);
 
     const char *keep_id = "'linux':{'+namespaces':[{'type':'user'}],"
                           "'uidMappings':[{'hostID':1},{'containerID':5,'hostID':0}],"
                           "'gidMappings':[{'containerID':6,'hostID':0}]}";
     assert_outcome(open_at("@/" USERDATA, keep_id, NULL), NULL);
-    assert_true(subject.facts.creator_maps && subject.facts.has_implied_user);
-    assert_text(pair(subject.facts.implied_user.uid, subject.facts.implied_user.gid), "5:6");
+    assert_true(container.engine.creator_maps && container.engine.has_implied_user);
+    assert_text(pair(container.engine.implied_user.uid, container.engine.implied_user.gid), "5:6");
 }
 
 #define OWN "@/" USERDATA
@@ -413,21 +410,22 @@ TEST(the_first_start_fixes_the_treatment_for_life)
     FOR_EACH (row, rows) {
         make_docker(NULL, NULL);
         assert_outcome(open_at(DOCKER_BUNDLE, NULL, row->first), NULL);
-        assert_int_equal(subject.treatment, row->at_first);
-        subject.identity = (struct identity){false, NULL, "app", {5, 6}, "app"};
-        assert_outcome(subject_remember(&subject, subject.facts.state_directory, &errors), NULL);
+        assert_int_equal(container.policy.treatment, row->at_first);
+        container.identity = (struct identity){IDENTITY_IMAGE, NULL, "app", {5, 6}, "app"};
+        assert_outcome(container_store(&container, container.engine.state_directory, &errors),
+                       NULL);
 
         assert_outcome(open_at(DOCKER_BUNDLE, NULL, row->later), NULL);
-        assert_int_equal(subject.treatment, row->at_restart);
-        assert_int_equal(subject.identified, row->at_restart == TREATMENT_MANAGED);
-        assert_int_equal(subject.identity.ids.uid, subject.identified ? 5 : 0);
+        assert_int_equal(container.policy.treatment, row->at_restart);
+        assert_int_equal(container.identified, row->at_restart == TREATMENT_MANAGED);
+        assert_int_equal(container.identity.ids.uid, container.identified ? 5 : 0);
     }
 }
 
 TEST(what_is_undated_or_damaged_is_never_legacy)
 {
     assert_outcome(open_at("@/b", NULL, SINCE("01")), NULL);
-    assert_int_equal(subject.treatment, TREATMENT_MANAGED);
+    assert_int_equal(container.policy.treatment, TREATMENT_MANAGED);
 
     make_docker(NULL, NULL);
     make_tree("containers/#c/idshim/guest/identity.json");
@@ -437,6 +435,6 @@ TEST(what_is_undated_or_damaged_is_never_legacy)
 TEST(audit_mode_keeps_what_it_would_refuse)
 {
     assert_outcome(open_at(DOCKER_BUNDLE, NULL, AUDIT), NULL);
-    errors = subject.findings;
+    errors = container.findings;
     assert_outcome(-1, "engine-unreadable");
 }

@@ -70,8 +70,8 @@ TEST(writing_replaces_a_link_and_ignores_the_umask)
 TEST(a_commit_flushes_the_draft_and_then_its_folder)
 {
     synced = (struct strings){0};
-    assert_int_equal(file_commit(expand("@/file"), bytes_of("new"), 0600), 0);
-    assert_text(joined(synced), "@/file.new @");
+    assert_int_equal(file_commit(expand("@/file"), bytes_of("new"), 0600, NULL), 0);
+    assert_text(joined(synced), "@/file.idshim-new @");
     assert_text(content_of("file"), "new");
 }
 
@@ -80,14 +80,14 @@ TEST(a_failed_commit_keeps_the_old_file_and_leaves_no_draft)
     synced = (struct strings){0};
     make_file("file", "old");
     sync_fails = true;
-    assert_errno(file_commit(expand("@/file"), bytes_of("new"), 0600), EIO);
+    assert_errno(file_commit(expand("@/file"), bytes_of("new"), 0600, NULL), EIO);
     sync_fails = false;
     assert_text(content_of("file"), "old");
-    assert_int_equal(mode_of("file.new"), -1);
+    assert_int_equal(mode_of("file.idshim-new"), -1);
 
     make_tree("folder/");
-    assert_errno(file_commit(expand("@/folder"), bytes_of("new"), 0600), EISDIR);
-    assert_int_equal(mode_of("folder.new"), -1);
+    assert_errno(file_commit(expand("@/folder"), bytes_of("new"), 0600, NULL), EISDIR);
+    assert_int_equal(mode_of("folder.idshim-new"), -1);
 }
 
 TEST(makes_folders_of_exactly_the_mode)

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "container.h"
+#include "fixture.h"
 #include "identity/override.h"
 
 #define PASSWD                                                                                     \
@@ -25,8 +25,9 @@ static void make_accounts(const char *passwd, const char *group)
 
 static int resolve(const char *declaration)
 {
-    return identity_resolve(&config, &(struct facts){.declaration = declaration}, &accounts,
-                            &identity, &errors);
+    return identity_resolve(config.settings.identity,
+                            &(struct engine_info){.declaration = declaration}, &accounts, &identity,
+                            &errors);
 }
 
 /* `expected` is a pair, or a refusal. */
@@ -167,10 +168,10 @@ TEST(fixed_mode_ignores_the_declaration_and_shows_the_uid)
     assert_resolves("1000", "1000:1001");
     assert_text(identity.presentation_user, "1000");
 
-    config = (struct config){.fixed = true, .fixed_ids = {5, 6}};
+    config = (struct config){.settings.identity = {IDENTITY_FIXED, {5, 6}}};
     assert_resolves("root", "5:6");
     assert_text(identity.presentation_user, "5");
-    assert_text(identity_source(&identity), "fixed");
+    assert_int_equal(identity.source, IDENTITY_FIXED);
     assert_resolves(repeat("a", 1000), "5:6");
     assert_text(identity.declaration, "");
 }
@@ -183,7 +184,7 @@ TEST(fixed_mode_ignores_the_declaration_and_shows_the_uid)
 TEST(the_creator_does_not_choose_user_or_groups)
 {
     static const struct {
-        struct facts facts;
+        struct engine_info engine;
         const char *user, *outcome;
     } rows[] = {
         {{RESOLVED("app")}, "'uid':1000,'gid':1001,'additionalGids':[1001,50]"},
@@ -212,7 +213,7 @@ TEST(the_creator_does_not_choose_user_or_groups)
         make_accounts(PASSWD, GROUP);
         struct process process = process_read(parsed(text_format("{'user':{%s}}", row->user)));
         identity = (struct identity){.ids = {1000, 1001}};
-        assert_outcome(override_check(&(struct spec){.process = process}, &row->facts, &accounts,
+        assert_outcome(override_check(&(struct spec){.process = process}, &row->engine, &accounts,
                                       &identity, &errors),
                        row->outcome);
     }
@@ -263,7 +264,7 @@ TEST(all_four_ids_must_be_mapped)
         nested = row->nested;
         proc_map = row->proc_map;
         const char *patch = text_format("'linux':{%s}", row->section);
-        struct spec spec = spec_read("/", parsed(container_spec(patch)));
+        struct spec spec = spec_read("/", parsed(fixture_spec(patch)));
         struct mapping mapping;
         assert_outcome(mapping_resolve(&spec, &identity, &mapping, &errors), row->outcome);
         if (row->mapped)
@@ -276,15 +277,15 @@ TEST(all_four_ids_must_be_mapped)
 TEST(groups_that_the_files_cannot_prove_are_left_to_be_overwritten)
 {
     struct process process = process_read(parsed("{'user':{'uid':1000,'additionalGids':[9]}}"));
-    struct facts facts = {RESOLVED("app")};
+    struct engine_info engine = {RESOLVED("app")};
     identity = (struct identity){.ids = process.user};
     make_accounts(PASSWD, "short:x\n");
     assert_outcome(
-        override_check(&(struct spec){.process = process}, &facts, &accounts, &identity, &errors),
+        override_check(&(struct spec){.process = process}, &engine, &accounts, &identity, &errors),
         "user-override");
     make_sized_file("etc/group", FILE_LIMIT + 1);
     make_accounts(NULL, NULL);
     assert_outcome(
-        override_check(&(struct spec){.process = process}, &facts, &accounts, &identity, &errors),
+        override_check(&(struct spec){.process = process}, &engine, &accounts, &identity, &errors),
         NULL);
 }

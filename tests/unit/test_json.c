@@ -4,10 +4,10 @@
 
 static const char *problem_of(struct bytes text)
 {
-    const char *problem = NULL;
-    struct json *json = json_parse(text, &problem);
-    assert_true(!json != !problem);
-    return problem;
+    struct errors found = {0};
+    struct json *json = json_parse(text, &found);
+    assert_true(!json != !found.count);
+    return errors_last(&found);
 }
 
 TEST(refuses_what_parsers_read_differently_or_not_at_all)
@@ -43,8 +43,7 @@ TEST(half_a_surrogate_pair_is_never_read)
     static const char *const texts[] = {"['/a\\ud800\\u002f..']", "['\\ud800']", "['\\uDC00']",
                                         "['\\ud800\\ud800\\udc00']"};
     FOR_EACH (text, texts) {
-        const char *problem;
-        struct json *json = json_parse(bytes_of(*text), &problem);
+        struct json *json = json_parse(bytes_of(*text), NULL);
         json_string(json_at(json, 0));
         assert_true(!json || json_fault(json));
     }

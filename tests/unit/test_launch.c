@@ -6,12 +6,12 @@
 
 #include "base/layout.h"
 #include "base/path.h"
-#include "container.h"
-#include "guest/orders.h"
-#include "identity/record.h"
+#include "fixture.h"
+#include "guest/init_config.h"
 #include "launch/exec.h"
 #include "launch/launch.h"
 #include "policy/reserved.h"
+#include "state/record.h"
 
 static const char *missing_program;
 static struct strings chowned;
@@ -51,18 +51,18 @@ static void make_program(const char *path, uint32_t segment_type, size_t size)
     assert_int_equal(file_write(path, content, 0755), 0);
 }
 
-static void plan(struct container container)
+static void plan(struct fixture fixture)
 {
     make_program("boss", PT_LOAD, 0);
-    assert_outcome(container_judge(container), NULL);
-    launch = (struct launch){&subject, &verdict, expand("@/state"), NULL};
+    assert_outcome(fixture_judge(fixture), NULL);
+    launch = (struct launch){&container, &verdict, expand("@/state"), NULL};
     chowned = (struct strings){0};
     missing_program = NULL;
 }
 
-static void rewrite(struct container container)
+static void rewrite(struct fixture fixture)
 {
-    plan(container);
+    plan(fixture);
     assert_outcome(launch_rewrite(&launch, &errors), NULL);
 }
 
@@ -75,7 +75,7 @@ static void assert_refused_once(int result, const char *expected)
 
 static const char *in_spec(const char *path)
 {
-    return written(member(subject.spec.json, path));
+    return written(member(container.spec.json, path));
 }
 
 #define INIT_NEEDS                                                                                 \
@@ -86,10 +86,10 @@ static const char *in_spec(const char *path)
 
 TEST(the_first_process_is_the_supervisor_with_only_what_it_needs)
 {
-    rewrite((struct container){"'unknown':18446744073709551615,'process':{'cwd':'/"
-                               "w','user':{'additionalGids':[5],'umask':7},"
-                               "'capabilities':{'bounding':['CAP_NET_RAW'],'ambient':['CAP_NET_RAW'"
-                               "],'effective':['CAP_NET_RAW']}}"});
+    rewrite((struct fixture){"'unknown':18446744073709551615,'process':{'cwd':'/"
+                             "w','user':{'additionalGids':[5],'umask':7},"
+                             "'capabilities':{'bounding':['CAP_NET_RAW'],'ambient':['CAP_NET_RAW'"
+                             "],'effective':['CAP_NET_RAW']}}"});
     assert_text(in_spec("process/args"), "['" LAYOUT_INIT "','start','--cwd=/w','--','id']");
     assert_text(in_spec("process/user"), "{'uid':0,'gid':0,'umask':7}");
     assert_text(in_spec("process/capabilities"),
@@ -102,9 +102,9 @@ TEST(the_first_process_is_the_supervisor_with_only_what_it_needs)
     assert_text(in_spec("hooks"), NULL);
 }
 
-TEST(protected_variables_win_and_risky_ones_are_veiled)
+TEST(protected_variables_win_and_risky_ones_are_hidden)
 {
-    rewrite((struct container){
+    rewrite((struct fixture){
         "'process':{'env':['HOME=/root','HOMER=1','USER','IDSHIM_UID=0','LD_PRELOAD=a',"
         "'GLIBC_TUNABLES=b','MALLOC_CHECK_=c','GCONV_PATH=d','LOCPATH=e','IDSHIM_AGENT_HOME=f']}"});
     assert_text(
@@ -120,7 +120,7 @@ TEST(protected_variables_win_and_risky_ones_are_veiled)
 TEST(rewrites_what_the_verdict_calls_for)
 {
     static const struct {
-        struct container container;
+        struct fixture fixture;
         const char *path, *expected;
     } rows[] = {
         {{"'annotations':{'run.oci.a':'1','run.oci.b':'1','keep':'1','org.systemd.property.a':'1',"
@@ -185,7 +185,7 @@ TEST(rewrites_what_the_verdict_calls_for)
          "'OPENSHELL_SANDBOX_GID=54322','OPENSHELL_OCI_IMAGE_USER=']"},
     };
     FOR_EACH (row, rows) {
-        rewrite(row->container);
+        rewrite(row->fixture);
         assert_text(in_spec(row->path), row->expected);
     }
 }
@@ -193,11 +193,11 @@ TEST(rewrites_what_the_verdict_calls_for)
 /* Lists the mounts after /proc, which must all be idshim's, and marks the writable ones. */
 static const char *added_mounts(void)
 {
-    struct spec spec = spec_read("/", parsed(written(subject.spec.json)));
+    struct spec spec = spec_read("/", parsed(written(container.spec.json)));
     struct strings list = {0};
     for (size_t i = 1; i < spec.mount_count; i++) {
         const struct mount *mount = &spec.mounts[i];
-        assert_non_null(reserved_containing(&verdict.landing.roots, mount->destination));
+        assert_non_null(reserved_containing(&verdict.expectations.roots, mount->destination));
         assert_true(strings_contain(&mount->options, "nosuid"));
         assert_true(strings_contain(&mount->options, "nodev"));
         assert_true(mount->bind || text_equal(mount_option(mount, "mode="), "755"));
@@ -208,7 +208,7 @@ static const char *added_mounts(void)
 
 TEST(the_reserved_roots_are_covered_last_and_sealed)
 {
-    rewrite((struct container){.tree = "rootfs/etc/openshell/"});
+    rewrite((struct fixture){.tree = "rootfs/etc/openshell/"});
     assert_text(added_mounts(), "/run/openshell /opt/openshell /etc/openshell " LAYOUT_INIT);
     assert_text(in_spec("mounts/1/source"), "'@/state/guest'");
     assert_text(in_spec("mounts/4/source"), "'/lib/idshim-init'");
@@ -216,11 +216,11 @@ TEST(the_reserved_roots_are_covered_last_and_sealed)
 
 TEST(the_operator_s_supervisor_gets_room_of_its_own)
 {
-    rewrite((struct container){MOUNTS(BIND("tls", "/etc/openshell/tls",
-                                           "'ro'") "," MOUNT("tmpfs", "/run/netns", "'mode=777'")),
-                               SUPERVISOR, "tls/"});
+    rewrite((struct fixture){MOUNTS(BIND("tls", "/etc/openshell/tls",
+                                         "'ro'") "," MOUNT("tmpfs", "/run/netns", "'mode=777'")),
+                             SUPERVISOR, "tls/"});
     assert_text(added_mounts(),
-                "/run/openshell:rw " LAYOUT_RECORD " " LAYOUT_ORDERS " /opt/openshell "
+                "/run/openshell:rw " LAYOUT_RECORD " " LAYOUT_INIT_CONFIG " /opt/openshell "
                 "/run/netns:rw /etc/openshell " LAYOUT_INIT " " LAYOUT_BIN
                 "/boss /etc/openshell/tls");
     assert_text(in_spec("idshim/pins/0/target"), "'/etc/openshell/tls'");
@@ -229,7 +229,7 @@ TEST(the_operator_s_supervisor_gets_room_of_its_own)
 
 TEST(the_operator_s_supervisor_must_be_a_static_program)
 {
-    plan((struct container){NULL, SUPERVISOR});
+    plan((struct fixture){NULL, SUPERVISOR});
     make_program("boss", PT_INTERP, 0);
     assert_outcome(launch_rewrite(&launch, &errors), "install-broken: dynamic");
     make_program("boss", PT_INTERP, sizeof(ElfW(Ehdr)) + sizeof(ElfW(Phdr)));
@@ -246,15 +246,16 @@ TEST(storage_brings_the_hook_last_and_with_a_set_environment)
     setenv("HOME", "/home", 1);
     unsetenv("XDG_RUNTIME_DIR");
     FOR_EACH (origin, origins) {
-        plan((struct container){
+        plan((struct fixture){
             "'hooks':{'createRuntime':[{}]}," MOUNTS(BIND("@", "/m", "")), FIXED, NULL, {*origin}});
-        config.path = "/c";
-        launch.forget = "/note";
+        container.policy.config_path = "/c";
+        launch.cleanup = "/runtime-state";
         assert_outcome(launch_rewrite(&launch, &errors), NULL);
         assert_text(in_spec("hooks/createRuntime/1"),
                     "{'path':'/lib/idshim-hook','args':['idshim-hook','--idshim-config=/c',"
                     "'createRuntime'],'env':['LC_ALL=C','HOME=/home']}");
-        assert_text(in_spec("hooks/poststop/0/args"), "['idshim','" LAUNCH_FORGET "','/note']");
+        assert_text(in_spec("hooks/poststop/0/args"),
+                    "['idshim','" LAUNCH_CLEANUP "','/runtime-state']");
     }
 }
 
@@ -266,36 +267,36 @@ TEST(a_missing_program_or_a_rival_key_refuses_the_launch)
         {NULL, "'Hooks':{}," MOUNTS(BIND("@", "/m", "")), "bundle-invalid"},
     };
     FOR_EACH (row, rows) {
-        plan((struct container){(*row)[1], FIXED});
+        plan((struct fixture){(*row)[1], FIXED});
         missing_program = (*row)[0];
         assert_outcome(launch_rewrite(&launch, &errors), (*row)[2]);
     }
 }
 
-TEST(a_commit_stores_the_record_the_orders_and_the_spec)
+TEST(a_commit_stores_the_record_the_init_config_and_the_spec)
 {
-    struct orders orders;
+    struct init_config init_config;
     struct bytes text;
-    rewrite((struct container){"'process':{'capabilities':{'bounding':['CAP_KILL','CAP_CHOWN']}}",
-                               USER_NAMESPACES});
+    rewrite((struct fixture){"'process':{'capabilities':{'bounding':['CAP_KILL','CAP_CHOWN']}}",
+                             USER_NAMESPACES});
     assert_outcome(launch_commit(&launch, &errors), NULL);
-    assert_text(content_of("state/config.json"), json_write(subject.spec.json).data);
+    assert_text(content_of("state/config.json"), json_write(container.spec.json).data);
     assert_int_equal(mode_of("state/config.json"), 0600);
     assert_holds(content_of("state/guest/identity.json"), "'uid':54321");
 
     assert_int_equal(file_read("state/guest/orders", &text), 0);
-    assert_true(orders_parse(text, &orders) && orders.allow_user_namespaces);
-    assert_text(pair(orders.agent.uid, orders.agent.gid), AGENT);
-    assert_int_equal(orders.lent_capabilities, 1 << 1 | 1 << 6 | 1 << 7 | 1 << 8);
-    assert_text(written(json_new_strings(&orders.variables)), "[" PROTECTED "]");
+    assert_true(init_config_parse(text, &init_config) && init_config.allow_user_namespaces);
+    assert_text(pair(init_config.agent.uid, init_config.agent.gid), AGENT);
+    assert_int_equal(init_config.lent_capabilities, 1 << 1 | 1 << 6 | 1 << 7 | 1 << 8);
+    assert_text(written(json_new_strings(&init_config.variables)), "[" PROTECTED "]");
 }
 
 TEST(a_failed_commit_keeps_only_a_record_that_was_there_before)
 {
-    static const bool remembered[] = {false, true};
-    FOR_EACH (row, remembered) {
-        rewrite((struct container){.tree = "state/config.json/ state/guest/identity.json"});
-        subject.remembered = *row;
+    static const bool stored[] = {false, true};
+    FOR_EACH (row, stored) {
+        rewrite((struct fixture){.tree = "state/config.json/ state/guest/identity.json"});
+        container.stored = *row ? STORED_RECORD : STORED_NOTHING;
         assert_refused_once(launch_commit(&launch, &errors), "system-error: cannot write");
         assert_text(content_of("state/guest/identity.json"), *row ? "" : NULL);
     }
@@ -306,7 +307,7 @@ TEST(a_failed_commit_keeps_only_a_record_that_was_there_before)
 TEST(only_the_workspace_changes_hands)
 {
     static const struct {
-        struct container container;
+        struct fixture fixture;
         const char *chowned, *path;
         int mode;
     } rows[] = {
@@ -323,7 +324,7 @@ TEST(only_the_workspace_changes_hands)
         {{MOUNTS(BIND("v", "/sandbox", "")), FIXED, "v/:555"}, "", "v", 0555},
     };
     FOR_EACH (row, rows) {
-        rewrite(row->container);
+        rewrite(row->fixture);
         assert_outcome(launch_commit(&launch, &errors), NULL);
         assert_text(joined(chowned), row->chowned);
         assert_int_equal(mode_of(row->path), row->mode);
@@ -333,7 +334,7 @@ TEST(only_the_workspace_changes_hands)
 TEST(a_link_that_appears_after_the_verdict_is_not_followed)
 {
     static const struct {
-        struct container container;
+        struct fixture fixture;
         const char *link;
     } rows[] = {
         {{0}, "rootfs/sandbox>@/host"},
@@ -341,7 +342,7 @@ TEST(a_link_that_appears_after_the_verdict_is_not_followed)
         {{MOUNTS(BIND("v", "/sandbox", "")), .origin = {ORIGIN_OWN_VOLUME}}, "v>@/host"},
     };
     FOR_EACH (row, rows) {
-        rewrite(row->container);
+        rewrite(row->fixture);
         make_tree(text_format("host/:700 %s", row->link));
         assert_refused_once(launch_commit(&launch, &errors), "path-reserved: cannot prepare");
         assert_null(strstr(joined(chowned), "host"));
@@ -362,7 +363,7 @@ TEST(a_command_that_cannot_run_is_refused_in_the_runtime_s_words)
         {"'args':['./id'],'cwd':'/bin'", NULL, NULL},
     };
     FOR_EACH (row, rows) {
-        plan((struct container){text_format("'process':{%s}", (*row)[0]), NULL, (*row)[1]});
+        plan((struct fixture){text_format("'process':{%s}", (*row)[0]), NULL, (*row)[1]});
         int result = launch_rewrite(&launch, &errors);
         assert_int_equal(errors.as_runtime, (*row)[2] != NULL);
         assert_outcome(result, (*row)[2]);
@@ -371,14 +372,14 @@ TEST(a_command_that_cannot_run_is_refused_in_the_runtime_s_words)
 
 TEST(a_command_behind_a_mount_is_left_to_the_hook)
 {
-    rewrite((struct container){"'process':{'args':['/t/x']}," MOUNTS(TMPFS("/t"))});
+    rewrite((struct fixture){"'process':{'args':['/t/x']}," MOUNTS(TMPFS("/t"))});
     assert_text(in_spec("idshim/command"), "'/t/x'");
     assert_text(in_spec("hooks/createRuntime/0/path"), "'/lib/idshim-hook'");
 }
 
 TEST(a_start_container_hook_takes_the_drop)
 {
-    rewrite((struct container){
+    rewrite((struct fixture){
         "'hooks':{'startContainer':[{'path':'/h','args':['h','a'],'env':['LD_A=1']}]}"});
     assert_text(in_spec("hooks/startContainer/0"),
                 "{'path':'" LAYOUT_INIT "','args':['" LAYOUT_INIT
@@ -391,25 +392,25 @@ TEST(a_start_container_hook_takes_the_drop)
 
 TEST(calls_that_a_profile_lacks_are_lent_unless_it_forbids_the_drop)
 {
-    rewrite((struct container){PROFILE("ALLOW", CALL("mount", "ERRNO"))});
+    rewrite((struct fixture){PROFILE("ALLOW", CALL("mount", "ERRNO"))});
     assert_int_equal(launch.lent_calls.size, 0);
     assert_text(in_spec("linux/seccomp/syscalls"), "[" CALL("mount", "ERRNO") "]");
 
-    rewrite((struct container){PROFILE("ALLOW", CALL("chdir", "ERRNO"))});
+    rewrite((struct fixture){PROFILE("ALLOW", CALL("chdir", "ERRNO"))});
     assert_true(launch.lent_calls.size > 0);
     assert_text(in_spec("linux/seccomp/syscalls"), "[]");
 
-    rewrite((struct container){PROFILE("ERRNO", CALL("read", "ALLOW"))});
+    rewrite((struct fixture){PROFILE("ERRNO", CALL("read", "ALLOW"))});
     assert_holds(in_spec("linux/seccomp/syscalls/1"), "'setresuid'");
     assert_null(strstr(in_spec("linux/seccomp/syscalls/1"), "\"read\""));
 
-    plan((struct container){PROFILE("ALLOW", CALL("setresuid", "ERRNO"))});
+    plan((struct fixture){PROFILE("ALLOW", CALL("setresuid", "ERRNO"))});
     assert_outcome(launch_rewrite(&launch, &errors), "drop-failed: rule against setresuid");
 }
 
 TEST(a_read_only_grant_inside_a_writable_bind_gets_a_mount_of_its_own)
 {
-    rewrite((struct container){
+    rewrite((struct fixture){
         MOUNTS(BIND("a", "/m", "'rbind','noexec'")),
         GRANTS(GRANT("path", "@/a", "rw") "," GRANT("path", "@/a/inner", "ro")), "a/inner/"});
     assert_text(in_spec("mounts/2"),
@@ -421,20 +422,20 @@ static struct json *process;
 
 static int enter(const char *line, const char *file)
 {
-    rewrite((struct container){
-        "'annotations':{'io.idshim.image-user':'" AGENT "'},"
-        "'process':{'user':{'uid':1,'gid':2},'capabilities':{'bounding':['a']}}"});
+    rewrite(
+        (struct fixture){"'annotations':{'io.idshim.image-user':'" AGENT "'},"
+                         "'process':{'user':{'uid':1,'gid':2},'capabilities':{'bounding':['a']}}"});
     assert_outcome(launch_commit(&launch, &errors), NULL);
-    struct note note = launch_note(&launch);
-    note.spec = "config.json";
+    struct runtime_state runtime_state = launch_runtime_state(&launch);
+    runtime_state.spec = "config.json";
     if (file)
         make_file("p", patched("{'args':['sh'],'user':{'uid':54321,'gid':54322}}", file));
     else if (strstr(line, "lost"))
-        record_remove(note.state_directory);
+        record_remove(runtime_state.state_directory);
 
     struct bytes text;
     assert_outcome(command_parse(words_of(line), &command, &errors), NULL);
-    if (exec_rewrite(&command, &note, 0, &text, &errors) < 0)
+    if (exec_rewrite(&command, &runtime_state, 0, &text, &errors) < 0)
         return -1;
     process = parsed(text.data);
     return 0;

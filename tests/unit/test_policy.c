@@ -1,14 +1,16 @@
 /* policy/: the verdict, on a plain bundle. */
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "container.h"
+#include "base/spawn.h"
+#include "fixture.h"
 
 static bool nested, rootless, acl;
 
 int __real_stat(const char *path, struct stat *status);
-int __real_file_read(const char *path, struct bytes *content);
+FILE *__real_setmntent(const char *path, const char *mode);
 
 bool __wrap_host_in_user_namespace(void)
 {
@@ -20,9 +22,23 @@ bool __wrap_host_rootless(void)
     return rootless;
 }
 
-int __wrap_file_read(const char *path, struct bytes *content)
+FILE *__wrap_setmntent(const char *path, const char *mode)
 {
-    return __real_file_read(text_equal(path, "/proc/self/mountinfo") ? "mountinfo" : path, content);
+    (void)path;
+    return __real_setmntent("mounts", mode);
+}
+
+/* What the hook's program says is bound on a volume. */
+static const char *origin;
+
+const char *__wrap_host_sibling(const char *name)
+{
+    return name;
+}
+
+struct reply __wrap_spawn_run(void)
+{
+    return (struct reply){origin != NULL, bytes_of(origin ? origin : ""), ""};
 }
 
 /* /dev/zero plays a device that is closed to others on the host. */
@@ -42,14 +58,14 @@ ssize_t __wrap_lgetxattr(const char *path, const char *name, void *value, size_t
 
 struct row {
     const char *outcome;
-    struct container container;
+    struct fixture fixture;
     bool nested;
 };
 
 static void judge(const struct row *row)
 {
     nested = row->nested;
-    int result = container_judge(row->container);
+    int result = fixture_judge(row->fixture);
     nested = false;
     assert_outcome(result, row->outcome);
 }
@@ -70,7 +86,7 @@ TEST(a_bundle_needs_its_own_mounts_and_a_root)
 
 TEST(every_violation_is_told_at_once)
 {
-    assert_int_equal(container_judge((struct container){
+    assert_int_equal(fixture_judge((struct fixture){
                          "'process':{'user':null,'cwd':'/opt'}," MOUNTS(BIND("@", "/m", ""))}),
                      -1);
     assert_int_equal(errors.count, 3);
@@ -81,17 +97,19 @@ TEST(every_violation_is_told_at_once)
 
 TEST(a_first_start_checks_overrides_and_a_record_picks_the_rule)
 {
-    struct container container = {
+    struct fixture fixture = {
         "'annotations':{'io.idshim.image-user':'5:6'}," MOUNTS(BIND("@", "/m", "")), FIXED};
-    assert_outcome(container_open(container), NULL);
-    subject.facts.request = REQUEST_RESOLVED;
-    subject.spec.process.user.uid = 7;
-    assert_outcome(verdict_reach(&subject, &verdict, &errors), "user-override");
-    config.fixed = false;
-    assert_outcome(verdict_reach(&subject, &verdict, &errors), NULL);
-    config.fixed = true;
-    subject.identity.fixed = false;
-    assert_outcome(verdict_reach(&subject, &verdict, &errors), "mount-forbidden");
+    assert_outcome(fixture_open(fixture), NULL);
+    container.engine.request = REQUEST_RESOLVED;
+    container.spec.process.user.uid = 7;
+    assert_outcome(verdict_decide(&container, &verdict, &errors), "user-override");
+    config.settings.identity.source = IDENTITY_IMAGE;
+    container.policy = policy_select(&config, &container);
+    assert_outcome(verdict_decide(&container, &verdict, &errors), NULL);
+    config.settings.identity.source = IDENTITY_FIXED;
+    container.identity.source = IDENTITY_IMAGE;
+    container.policy = policy_select(&config, &container);
+    assert_outcome(verdict_decide(&container, &verdict, &errors), "mount-forbidden");
 }
 
 #define DATA(options) MOUNTS(BIND("@/data", "/m", options))
@@ -131,7 +149,7 @@ TEST(outside_storage_needs_a_grant_or_fixed_mode)
         judge(row);
 }
 
-TEST(a_grant_covers_only_its_subject_access_and_identities)
+TEST(a_grant_covers_only_its_container_access_and_identities)
 {
     static const struct row rows[] = {
         {NULL, {DATA(""), WRITES("@/data"), "data/"}},
@@ -201,27 +219,27 @@ TEST(no_grant_is_printed_that_would_hand_over_the_host_or_is_not_valid)
         {"'process':{'user':null}," MOUNTS(BIND("@", "/m", "")), "correct the image"},
     };
     FOR_EACH (row, rows) {
-        int result = container_judge((struct container){(*row)[0]});
+        int result = fixture_judge((struct fixture){(*row)[0]});
         assert_null(strstr(errors_format(&errors), "\"identities\""));
         assert_outcome(result, text_format("mount-forbidden: %s", (*row)[1]));
     }
 }
 
-TEST(the_closest_grant_wins_and_its_source_is_pinned)
+TEST(the_closest_grant_wins_and_the_hook_expects_its_source)
 {
-    struct container container = {DATA("'ro'"),
-                                  GRANTS(GRANT("path", "@", "rw") "," OWNED_GRANT(
-                                      "@/data", "ro") "," GRANT("path", "/", "rw")),
-                                  "data/"};
+    struct fixture fixture = {DATA("'ro'"),
+                              GRANTS(GRANT("path", "@", "rw") "," OWNED_GRANT(
+                                  "@/data", "ro") "," GRANT("path", "/", "rw")),
+                              "data/"};
     struct stat status;
-    assert_outcome(container_judge(container), NULL);
+    assert_outcome(fixture_judge(fixture), NULL);
     assert_int_equal(stat("data", &status), 0);
-    assert_ptr_equal(verdict.mounts[1].grant, &config.grants[1]);
-    assert_int_equal(verdict.landing.pin_count, 1);
-    struct pin pin = verdict.landing.pins[0];
-    assert_text(pin.target, "/m");
-    assert_true(pin.device == status.st_dev && pin.inode == status.st_ino);
-    assert_true(pin.read_only && pin.mapped);
+    assert_ptr_equal(verdict.mounts[1].grant, &config.settings.grants[1]);
+    assert_int_equal(verdict.expectations.mount_count, 1);
+    struct expected_mount expected = verdict.expectations.mounts[0];
+    assert_text(expected.target, "/m");
+    assert_true(expected.device == status.st_dev && expected.inode == status.st_ino);
+    assert_true(expected.read_only && expected.mapped);
 }
 
 #define DEVICE(path, type, minor, mode)                                                            \
@@ -279,9 +297,9 @@ TEST(image_mode_closes_the_other_ways_to_the_host)
     FOR_EACH (row, rows)
         judge(row);
 
-    assert_outcome(container_open((struct container){0}), NULL);
-    subject.facts.privileged = true;
-    assert_outcome(verdict_reach(&subject, &verdict, &errors), "host-access: --privileged");
+    assert_outcome(fixture_open((struct fixture){0}), NULL);
+    container.engine.privileged = true;
+    assert_outcome(verdict_decide(&container, &verdict, &errors), "host-access: --privileged");
 }
 
 #define AT(destination) MOUNTS(BIND("@", destination, ""))
@@ -315,9 +333,8 @@ TEST(nothing_may_overlap_a_reserved_root)
             const char *mark = strchr(uses[i], '%');
             const char *spec =
                 text_format("%.*s%s%s", (int)(mark - uses[i]), uses[i], *path, mark + 2);
-            assert_outcome(
-                container_judge((struct container){spec, FIXED ",'reserved':['/srv/acme']"}),
-                "path-reserved: overlaps the reserved root");
+            assert_outcome(fixture_judge((struct fixture){spec, FIXED ",'reserved':['/srv/acme']"}),
+                           "path-reserved: overlaps the reserved root");
         }
     }
 }
@@ -389,7 +406,7 @@ TEST(a_root_that_the_agent_could_move_is_covered_or_refused)
 {
     static const struct {
         const char *exposed;
-        struct container container;
+        struct fixture fixture;
     } rows[] = {
         {OWN_ROOTS, {.tree = "rootfs/run/:775"}},
         {OWN_ROOTS " /etc/openshell", {.tree = "rootfs/etc/openshell/"}},
@@ -408,7 +425,7 @@ TEST(a_root_that_the_agent_could_move_is_covered_or_refused)
         {NULL, {READ_ONLY_ROOT "," MOUNTS(TMPFS("/run")), "'reserved':['/run/b/c']"}},
     };
     FOR_EACH (row, rows) {
-        assert_outcome(container_judge(row->container), row->exposed ? NULL : "path-reserved");
+        assert_outcome(fixture_judge(row->fixture), row->exposed ? NULL : "path-reserved");
         if (row->exposed)
             assert_text(joined(verdict.exposed), row->exposed);
     }
@@ -428,8 +445,8 @@ TEST(the_agent_may_write_as_owner_by_group_or_by_acl)
     };
     FOR_EACH (row, rows) {
         acl = row->acl;
-        const char *maps = container_maps(geteuid() + !row->owner, getegid() + !row->group);
-        int result = container_judge((struct container){maps, .tree = row->tree});
+        const char *maps = fixture_maps(geteuid() + !row->owner, getegid() + !row->group);
+        int result = fixture_judge((struct fixture){maps, .tree = row->tree});
         acl = false;
         assert_outcome(result, row->refused ? "path-reserved: may write" : NULL);
     }
@@ -450,12 +467,11 @@ TEST(the_hook_alone_passes_only_what_is_already_an_agent)
         {"'process':{'noNewPrivileges':false}", "user-override: may gain"},
     };
     FOR_EACH (row, rows) {
-        const char *spec = patched(container_spec("'process':{'noNewPrivileges':true}"), (*row)[0]);
-        subject = (struct subject){.config = &config,
-                                   .spec = spec_read("/", parsed(spec)),
-                                   .identity.ids = {54321, 54322}};
-        verdict = (struct verdict){.mounts = &(struct placement){0}};
-        assert_outcome(verdict_check_unrewritten(&subject, &verdict, &errors), (*row)[1]);
+        const char *spec = patched(fixture_spec("'process':{'noNewPrivileges':true}"), (*row)[0]);
+        container = (struct container){.spec = spec_read("/", parsed(spec)),
+                                       .identity.ids = {54321, 54322}};
+        verdict = (struct verdict){.mounts = &(struct mount_plan){0}};
+        assert_outcome(verdict_check_unrewritten(&container, &verdict, &errors), (*row)[1]);
     }
 }
 
@@ -469,19 +485,19 @@ TEST(the_hook_alone_refuses_what_only_a_rewrite_would_make_safe)
         {"path-reserved: /run", {DENY("'access':'rwm'"), NULL, "rootfs/run/:777"}},
     };
     FOR_EACH (row, rows) {
-        assert_outcome(container_judge(row->container), NULL);
-        subject.spec.process.no_new_privileges = true;
-        assert_outcome(verdict_check_unrewritten(&subject, &verdict, &errors), row->outcome);
+        assert_outcome(fixture_judge(row->fixture), NULL);
+        container.spec.process.no_new_privileges = true;
+        assert_outcome(verdict_check_unrewritten(&container, &verdict, &errors), row->outcome);
     }
 }
 
 TEST(only_a_rootless_engine_may_do_without_a_device_cgroup)
 {
-    assert_outcome(container_open((struct container){DENY("'access':'rwm'")}), NULL);
-    subject.facts.no_cgroups = true;
-    assert_outcome(verdict_reach(&subject, &verdict, &errors), "host-access: --cgroups");
+    assert_outcome(fixture_open((struct fixture){DENY("'access':'rwm'")}), NULL);
+    container.engine.no_cgroups = true;
+    assert_outcome(verdict_decide(&container, &verdict, &errors), "host-access: --cgroups");
     rootless = true;
-    int result = verdict_reach(&subject, &verdict, &errors);
+    int result = verdict_decide(&container, &verdict, &errors);
     rootless = false;
     assert_outcome(result, NULL);
 }
@@ -490,16 +506,16 @@ TEST(only_a_rootless_engine_may_do_without_a_device_cgroup)
 TEST(a_backed_volume_goes_by_the_folder_that_really_backs_it)
 {
     static const char *const rows[][2] = {
-        {"1 0 8:1 /disk @/g rw\n2 1 8:1 /disk/a\\040b @/data rw\n", NULL},
-        {"1 0 8:1 /disk @/g rw\n2 1 8:1 /disk/other @/data rw\n", "mount-forbidden"},
-        {"1 0 8:2 /disk @/g rw\n2 1 8:1 /disk/a\\040b @/data rw\n", "mount-forbidden"},
+        {"@/g/a b", NULL},
+        {"@/g/other", "mount-forbidden"},
+        {NULL, "mount-forbidden"},
     };
     FOR_EACH (row, rows) {
-        make_file("mountinfo", (*row)[0]);
+        origin = (*row)[0];
         make_tree("data/ g/other/");
         assert_int_equal(symlink("../data", "g/a b"), 0);
-        struct container container = {DATA(""), WRITES("@/g"), NULL, {ORIGIN_BACKED_VOLUME, "v"}};
-        assert_outcome(container_judge(container), (*row)[1]);
+        struct fixture fixture = {DATA(""), WRITES("@/g"), NULL, {ORIGIN_BACKED_VOLUME, "v"}};
+        assert_outcome(fixture_judge(fixture), (*row)[1]);
     }
 }
 
@@ -509,14 +525,13 @@ TEST(a_read_only_grant_has_submounts_unless_the_table_shows_none)
         const char *table;
         bool submounts;
     } rows[] = {
-        {"1 0 8:1 / @/data rw\n2 1 8:1 / @/data2 rw\n", false},
-        {"1 0 8:1 / @/data/below rw\n", true},
+        {"a @/data t rw\nb @/data2 t rw\n", false},
+        {"a @/data/below t rw\n", true},
         {"", true},
     };
     FOR_EACH (row, rows) {
-        make_file("mountinfo", row->table);
-        assert_outcome(container_judge((struct container){DATA("'ro'"), READS("@"), "data/"}),
-                       NULL);
+        make_file("mounts", row->table);
+        assert_outcome(fixture_judge((struct fixture){DATA("'ro'"), READS("@"), "data/"}), NULL);
         assert_int_equal(verdict.mounts[1].has_submounts, row->submounts);
     }
 }

@@ -1,6 +1,6 @@
-/* What idshim stores and reads back: the record, and the note. */
-#include "identity/record.h"
-#include "launch/note.h"
+/* What idshim stores and reads back: the record, and the runtime state. */
+#include "state/record.h"
+#include "state/runtime_state.h"
 #include "unit.h"
 
 #define RECORD                                                                                     \
@@ -51,20 +51,20 @@ TEST(a_damaged_record_is_invalid_and_unknown_keys_are_ignored)
     assert_outcome(record_load(expand("@"), &identity, &errors), "record-invalid: does not exist");
     make_file("guest/identity.json", patched(RECORD, "'new':1,'source':'fixed','image_id':null"));
     assert_outcome(record_load(expand("@"), &identity, &errors), NULL);
-    assert_true(identity.fixed && !identity.image_id);
+    assert_true(identity.source == IDENTITY_FIXED && !identity.image_id);
 }
 
 TEST(a_lost_record_is_not_an_absent_one)
 {
     static const struct {
         const char *tree;
-        enum record_presence presence;
+        enum stored presence;
     } rows[] = {
-        {NULL, RECORD_ABSENT},
-        {"s/guest/identity.json.new", RECORD_ABSENT},
-        {"s/guest/identity.json s/legacy", RECORD_PRESENT},
-        {"s/config.json s/guest/orders s/legacy", RECORD_PRESENT},
-        {"s/legacy", RECORD_LEGACY},
+        {NULL, STORED_NOTHING},
+        {"s/guest/identity.json.idshim-new", STORED_NOTHING},
+        {"s/guest/identity.json s/legacy", STORED_RECORD},
+        {"s/config.json s/guest/orders s/legacy", STORED_RECORD},
+        {"s/legacy", STORED_LEGACY_MARK},
     };
     FOR_EACH (row, rows) {
         make_tree(row->tree);
@@ -73,7 +73,7 @@ TEST(a_lost_record_is_not_an_absent_one)
         assert_int_equal(mode_of("s"), -1);
     }
     assert_outcome(record_mark_legacy(expand("@/s"), &errors), NULL);
-    assert_int_equal(record_find(expand("@/s")), RECORD_LEGACY);
+    assert_int_equal(record_find(expand("@/s")), STORED_LEGACY_MARK);
 }
 
 TEST(removal_recurses_into_nothing)
@@ -90,50 +90,54 @@ TEST(a_record_that_cannot_be_written_leaves_nothing)
     assert_int_equal(mode_of("s"), -1);
 }
 
-TEST(a_note_comes_back_and_takes_only_a_transient_record_with_it)
+TEST(a_runtime_state_comes_back_and_takes_only_a_transient_record_with_it)
 {
     static const bool transient[] = {false, true};
     FOR_EACH (row, transient) {
-        struct note read, note = {
-                              .managed = true,
-                              .runtime = "/runc",
-                              .spec = "/spec",
-                              .transient = *row,
-                              .state_directory = expand("@/s"),
-                              .asked = {1, UINT32_MAX},
-                              .bounding = strings_split("CAP_KILL", ' '),
-                              .closed = strings_split("/a /b", ' '),
-                          };
-        const char *path = note_path(expand("@/root"), "c");
-        assert_outcome(store("@/s") | note_store(path, &note, &errors), NULL);
+        struct runtime_state read, runtime_state = {
+                                       .managed = true,
+                                       .runtime = "/runc",
+                                       .spec = "/spec",
+                                       .transient = *row,
+                                       .state_directory = expand("@/s"),
+                                       .asked = {1, UINT32_MAX},
+                                       .bounding = strings_split("CAP_KILL", ' '),
+                                       .closed = strings_split("/a /b", ' '),
+                                   };
+        const char *path = runtime_state_path(expand("@/root"), "c");
+        assert_outcome(store("@/s") | runtime_state_store(path, &runtime_state, &errors), NULL);
         assert_int_equal(mode_of(path), 0600);
-        assert_outcome(note_load(path, &read, &errors), NULL);
-        assert_true(read.managed && ids_equal(read.asked, note.asked));
+        assert_outcome(runtime_state_load(path, &read, &errors), NULL);
+        assert_true(read.managed && ids_equal(read.asked, runtime_state.asked));
         assert_text(text_format("%s %s %s %s", read.runtime, read.spec, joined(read.bounding),
                                 joined(read.closed)),
                     "/runc /spec CAP_KILL /a /b");
-        note_remove(path);
-        assert_outcome(note_load(path, &read, &errors), "record-invalid");
-        assert_int_equal(record_find(expand("@/s")), *row ? RECORD_ABSENT : RECORD_PRESENT);
+        runtime_state_remove(path);
+        assert_outcome(runtime_state_load(path, &read, &errors), "record-invalid");
+        assert_int_equal(record_find(expand("@/s")), *row ? STORED_NOTHING : STORED_RECORD);
     }
 }
 
-TEST(only_a_sound_note_leaves_a_container_untouched)
+TEST(only_a_sound_runtime_state_leaves_a_container_untouched)
 {
     static const char *const patches[] = {
         "'version':2",      "'runtime':'runc'",
         "'treatment':null", "'treatment':'Untouched'",
         "'transient':1",    "'treatment':'managed','spec':'/s','state_directory':'s'",
     };
-    struct note note;
-    assert_outcome(note_store(expand("@/note"), &(struct note){.runtime = "/runc"}, &errors), NULL);
-    assert_outcome(note_load("note", &note, &errors), NULL);
-    assert_false(note.managed);
+    struct runtime_state runtime_state;
+    assert_outcome(runtime_state_store(expand("@/runtime-state"),
+                                       &(struct runtime_state){.runtime = "/runc"}, &errors),
+                   NULL);
+    assert_outcome(runtime_state_load("runtime-state", &runtime_state, &errors), NULL);
+    assert_false(runtime_state.managed);
 
-    const char *untouched = content_of("note");
-    assert_outcome(note_store(expand("@/note/below"), &note, &errors), "system-error");
+    const char *untouched = content_of("runtime-state");
+    assert_outcome(runtime_state_store(expand("@/runtime-state/below"), &runtime_state, &errors),
+                   "system-error");
     FOR_EACH (patch, patches)
-        assert_non_null(note_parse(bytes_of(patched(untouched, *patch)), &note));
-    assert_non_null(note_parse(bytes_of("{"), &note));
-    assert_null(note_path("/root", "../c"));
+        assert_true(
+            runtime_state_parse(bytes_of(patched(untouched, *patch)), &runtime_state, NULL));
+    assert_true(runtime_state_parse(bytes_of("{"), &runtime_state, NULL));
+    assert_null(runtime_state_path("/root", "../c"));
 }

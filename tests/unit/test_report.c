@@ -1,13 +1,13 @@
-/* report/: refusals, events and the probe. */
+/* report/: refusals, events and the dry run. */
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "container.h"
+#include "fixture.h"
+#include "report/dry_run_report.h"
 #include "report/event.h"
-#include "report/probe.h"
 #include "report/refusal.h"
 
 TEST(a_path_cannot_make_an_engine_replace_the_refusal)
@@ -49,7 +49,7 @@ int __wrap_connect(int fd)
 
 static void judge(const char *spec)
 {
-    container_judge((struct container){spec, "'audit_log':'@/log/events'"});
+    fixture_judge((struct fixture){spec, "'audit_log':'@/log/events'"});
 }
 
 static const char *in_event(size_t index, const char *path)
@@ -74,10 +74,10 @@ TEST(a_start_is_one_ocsf_line_in_a_private_file)
         {"unmapped/violations", NULL},
     };
     judge(NULL);
-    subject.facts.name = "a\n";
-    subject.facts.image_name = "tag";
-    subject.identity.image_id = "sha256:1";
-    event_append(&subject, &errors);
+    container.engine.name = "a\n";
+    container.engine.image_name = "tag";
+    container.identity.image_id = "sha256:1";
+    event_append(config.audit_log, &container, &errors);
     for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
         assert_text(in_event(0, fields[i][0]), fields[i][1]);
     assert_int_equal(strlen(in_event(0, "time")), strlen("1700000000000"));
@@ -88,9 +88,9 @@ TEST(a_start_is_one_ocsf_line_in_a_private_file)
 TEST(refusals_and_findings_carry_their_violations)
 {
     judge("'process':{'user':null}");
-    event_append(&subject, &errors);
-    subject.findings = errors;
-    event_append(&subject, &(struct errors){0});
+    event_append(config.audit_log, &container, &errors);
+    container.findings = errors;
+    event_append(config.audit_log, &container, &(struct errors){0});
     assert_text(in_event(0, "unmapped/outcome"), "'refused'");
     assert_text(in_event(0, "unmapped/identity"), NULL);
     assert_text(in_event(1, "unmapped/outcome"), "'audited'");
@@ -104,9 +104,9 @@ TEST(a_log_that_is_locked_or_stuck_stops_nothing)
     make_tree("log/events fifo|");
     AUTO_CLOSE int holder = file_open("log/events");
     assert_int_equal(flock(holder, LOCK_EX), 0);
-    event_append(&subject, &errors);
+    event_append(config.audit_log, &container, &errors);
     config.audit_log = "fifo";
-    event_append(&subject, &errors);
+    event_append(config.audit_log, &container, &errors);
     assert_text(in_event(0, "unmapped/outcome"), "'started'");
 }
 
@@ -115,12 +115,12 @@ TEST(the_journal_gets_fields_that_no_name_can_add_to_and_is_never_waited_for)
     AUTO_CLOSE int reader = socket(AF_UNIX, SOCK_DGRAM, 0);
     assert_int_equal(bind(reader, (const struct sockaddr *)&journal, sizeof journal), 0);
     judge(NULL);
-    subject.facts.name = "a\nPRIORITY=0";
+    container.engine.name = "a\nPRIORITY=0";
     errors_add(&errors, ERROR_USAGE, "b; c");
     errors_add(&errors, ERROR_USAGE, "d; e");
     /* Far more than its queue holds. */
     for (int i = 0; i < 1000; i++)
-        event_append(&subject, &errors);
+        event_append(config.audit_log, &container, &errors);
 
     char entry[1000] = "";
     assert_true(recv(reader, entry, sizeof entry - 1, MSG_DONTWAIT) > 0);
@@ -138,44 +138,44 @@ TEST(a_line_that_does_not_fit_is_taken_back)
     make_file("log/events", "{}\n");
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){20, before.rlim_max}), 0);
-    event_append(&subject, &errors);
+    event_append(config.audit_log, &container, &errors);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     assert_text(content_of("log/events"), "{}\n");
 }
 
-/* On a copy, since taking a probe changes the command. */
-static bool is_probe(void)
+/* On a copy, since taking a dry run changes the command. */
+static bool is_dry_run(void)
 {
-    struct subject copy = subject;
-    copy.spec.process.command = strings_concat(subject.spec.process.command, (struct strings){0});
-    return probe_take(&copy, &(struct probe){0});
+    struct container copy = container;
+    copy.spec.process.command = strings_concat(container.spec.process.command, (struct strings){0});
+    return dry_run_detect(&copy, &(struct dry_run_request){0});
 }
 
-TEST(only_a_new_container_that_would_be_judged_is_a_probe)
+TEST(only_a_new_container_that_would_be_judged_is_a_dry_run)
 {
     judge(NULL);
-    assert_false(is_probe());
-    judge("'process':{'args':['" PROBE_ENTRY_POINT "']}");
-    assert_true(is_probe());
-    subject.treatment = TREATMENT_EXEMPT;
-    assert_false(is_probe());
-    subject.treatment = TREATMENT_AUDITED;
-    assert_true(is_probe());
-    subject.remembered = true;
-    assert_false(is_probe());
+    assert_false(is_dry_run());
+    judge("'process':{'args':['" DRY_RUN_ENTRY_POINT "']}");
+    assert_true(is_dry_run());
+    container.policy.treatment = TREATMENT_EXEMPT;
+    assert_false(is_dry_run());
+    container.policy.treatment = TREATMENT_AUDITED;
+    assert_true(is_dry_run());
+    container.stored = STORED_RECORD;
+    assert_false(is_dry_run());
 }
 
-TEST(a_probe_s_report_survives_an_engine_s_quoting)
+TEST(a_dry_run_s_report_survives_an_engine_s_quoting)
 {
     judge(CWD("/opt"));
-    struct json *report = probe_report(&subject, &errors);
+    struct json *report = dry_run_report(&container, &errors);
     assert_text(written(member(report, "identity/gid")), "54322");
     assert_text(written(member(report, "violations/0/code")), "'path-reserved'");
     const char *output =
-        text_format("Error: \"%s\": unknown", probe_encode(report, (struct probe){0}));
-    assert_string_equal(written(probe_decode(output)), written(report));
-    assert_null(probe_decode("Error: no report"));
-    assert_null(probe_decode(PROBE_MARK "7b7"));
+        text_format("Error: \"%s\": unknown", dry_run_encode(report, (struct dry_run_request){0}));
+    assert_string_equal(written(dry_run_decode(output)), written(report));
+    assert_null(dry_run_decode("Error: no report"));
+    assert_null(dry_run_decode(DRY_RUN_MARK "7b7"));
 }
 
 TEST(a_long_report_comes_whole_in_parts_that_podman_passes_on)
@@ -183,16 +183,16 @@ TEST(a_long_report_comes_whole_in_parts_that_podman_passes_on)
     judge(NULL);
     for (int i = 0; i < 100; i++)
         errors_add(&errors, ERROR_USAGE, "%d %s", i, repeat("x", 300));
-    struct probe probe = {0};
+    struct dry_run_request request = {0};
     size_t seen = 0;
     do {
-        const char *message = probe_encode(probe_report(&subject, &errors), probe);
-        struct json *part = probe_decode(message);
+        const char *message = dry_run_encode(dry_run_report(&container, &errors), request);
+        struct json *part = dry_run_decode(message);
         assert_true(strlen(message) < 8000);
         assert_holds(written(member(part, "violations/0/message")), text_format("'%zu x", seen));
         seen += json_count(member(part, "violations"));
-        probe.first = json_number(member(part, "next"), 100);
-    } while (probe.first);
+        request.first = json_number(member(part, "next"), 100);
+    } while (request.first);
     assert_int_equal(seen, 100);
 }
 

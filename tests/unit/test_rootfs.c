@@ -91,14 +91,14 @@ TEST(follows_forty_links_and_no_path_that_is_too_long)
 
 TEST(a_mount_hides_links_and_nothing_leads_out_of_a_kernel_filesystem)
 {
-    struct table veils = {0};
-    table_put(&veils, "/tmp", rootfs_veil_empty);
-    table_put(&veils, "/proc", rootfs_veil_kernel);
+    struct table shadowed = {0};
+    table_put(&shadowed, "/tmp", rootfs_shadow_empty);
+    table_put(&shadowed, "/proc", rootfs_shadow_kernel);
     make_tree("tmp/link>/run link>/opt");
     int root = open_root(".");
-    assert_text(rootfs_resolve(root, &veils, "/tmp/link"), "/tmp/link");
-    assert_text(rootfs_resolve(root, &veils, "/tmp/../link"), "/opt");
-    assert_text(rootfs_resolve(root, &veils, "/proc/self/../../etc"), "/proc/etc");
+    assert_text(rootfs_resolve(root, &shadowed, "/tmp/link"), "/tmp/link");
+    assert_text(rootfs_resolve(root, &shadowed, "/tmp/../link"), "/opt");
+    assert_text(rootfs_resolve(root, &shadowed, "/proc/self/../../etc"), "/proc/etc");
 }
 
 TEST(makes_folders_with_no_link_on_the_way)

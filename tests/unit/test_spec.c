@@ -1,12 +1,12 @@
 /* oci/: the spec, its process, and the runtime's state. */
 #include "base/clock.h"
-#include "container.h"
+#include "fixture.h"
 #include "oci/filesystem.h"
 #include "oci/state.h"
 
 static struct spec read_patched(const char *patch)
 {
-    return spec_read("/b", parsed(container_spec(patch)));
+    return spec_read("/b", parsed(fixture_spec(patch)));
 }
 
 TEST(a_spec_that_runtimes_could_read_otherwise_is_invalid)

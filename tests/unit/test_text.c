@@ -90,6 +90,19 @@ TEST(errors_are_a_line_each_and_bounded)
     assert_true(text_ends_with(errors_format(&errors), "d; e (and 994 more violations)"));
 }
 
+TEST(an_error_carries_errno_and_context_and_the_host_s_faults_keep_their_own_code)
+{
+    errno = ENOENT;
+    errors_add(&errors, ERROR_USAGE, "%s: %m", "a");
+    assert_int_equal(errors.items[0].number, ENOENT);
+    assert_outcome(errors_wrap(&errors, ERROR_ACCOUNT_FILE, "in b, ", "; c"),
+                   "account-file: in b, a: it does not exist; c");
+    errno = EIO;
+    errors_add(&errors, ERROR_USAGE, "%m");
+    assert_outcome(errors_wrap(&errors, ERROR_ACCOUNT_FILE, "b: ", "; c"),
+                   "system-error: b: Input");
+}
+
 TEST(codes_keep_their_public_names)
 {
     struct strings names = {0};

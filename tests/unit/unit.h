@@ -14,8 +14,8 @@
 
 #include <cmocka.h>
 
-#include "base/json.h"
 #include "base/mem.h"
+#include "json/json.h"
 
 /* Defines a test, and adds it to the program's list. */
 #define TEST(name)                                                                                 \

@@ -51,9 +51,9 @@ char **words_of(const char *shorthand)
 
 struct json *parsed(const char *shorthand)
 {
-    const char *problem = NULL;
-    struct json *json = json_parse(bytes_of(shorthand), &problem);
-    assert_text(problem, NULL);
+    struct errors found = {0};
+    struct json *json = json_parse(bytes_of(shorthand), &found);
+    assert_text(errors_last(&found), NULL);
     return json;
 }
 

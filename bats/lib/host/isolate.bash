@@ -24,7 +24,7 @@ isolate_mounts() {
 	# Under a user namespace, crun 1.8 gives its standard input to the container's root.
 	mknod -m 666 /run/null c 1 3
 	mount --bind /run/null /dev/null
-	if [[ $1 == matrix ]]; then
+	if [[ $1 == newer ]]; then
 		mount --mkdir --bind -o ro "$IDSHIM_ENGINES" /run/engines
 	fi
 	for dir in /etc /opt /var/lib /var/cache /usr/share/containers; do

@@ -1,16 +1,18 @@
 # The set-ups, and which test files run under each.
 
-# LIST is `debian` (Debian's own packages) or `matrix` (those of scripts/fetch-engines). TRAITS
-# steer the engine's configuration. Each set-up runs bats/FOLDER/*.bats for its FOLDERS, and
+# LIST is `main` (those of `make test`), `debian` (more, from Debian's own packages) or `newer`
+# (with the engines of scripts/fetch-engines). `make test-matrix` runs the last two. TRAITS steer
+# the engine's configuration. Each set-up runs bats/FOLDER/*.bats for its FOLDERS, and
 # bats/setups/NAME.bats. The slowest come first, so that both cores stay busy to the end.
 readonly SETUP_TABLE='
 NAME                    LIST   ENGINE RUNTIME TRAITS           FOLDERS
-docker-runc             debian docker runc    -                shared engine docker
-podman-runc             debian podman runc    -                shared engine podman
+podman-crun             main   podman crun    -                shared engine podman
+bundle-crun             main   none   crun    -                bundle
+docker                  main   docker runc    -                shared docker
+bundle-runc             debian none   runc    -                bundle stress
+podman-runc             debian podman runc    -                shared engine
+docker-runc             debian docker runc    -                engine
 docker-crun             debian docker crun    -                shared engine
-podman-crun             debian podman crun    -                shared engine podman
-bundle-runc             debian none   runc    -                bundle
-bundle-crun             debian none   crun    -                bundle
 docker-rootless         debian docker runc    rootless         shared
 docker-remap            debian docker runc    remap            shared
 docker-vfs              debian docker runc    vfs              shared
@@ -20,17 +22,17 @@ podman-keep-id          debian podman runc    rootless,keep-id shared
 podman-auto             debian podman crun    auto             shared
 podman-vfs              debian podman crun    vfs              shared
 podman-additional-store debian podman crun    additional-store shared
-docker28                matrix docker runc    -                shared engine docker
-docker28-containerd     matrix docker runc    containerd-store shared engine docker
-podman5-runc            matrix podman runc    -                shared engine podman
-podman5-crun            matrix podman crun    -                shared engine podman
-bundle-runc14           matrix none   runc    -                bundle
-bundle-crun127          matrix none   crun    -                bundle
-docker28-remap          matrix docker runc    remap            shared
-podman5-rootless        matrix podman crun    rootless         shared
-podman5-auto            matrix podman runc    auto             shared
-podman5-transient       matrix podman crun    transient        shared
-podman5-imagestore      matrix podman crun    imagestore       shared
+docker28                newer  docker runc    -                shared docker
+docker28-containerd     newer  docker runc    containerd-store shared engine
+podman5-runc            newer  podman runc    -                shared podman
+podman5-crun            newer  podman crun    -                shared engine podman
+bundle-runc14           newer  none   runc    -                bundle
+bundle-crun127          newer  none   crun    -                bundle stress
+docker28-remap          newer  docker runc    remap            shared
+podman5-rootless        newer  podman crun    rootless         shared
+podman5-auto            newer  podman runc    auto             shared
+podman5-transient       newer  podman crun    transient        shared
+podman5-imagestore      newer  podman crun    imagestore       shared
 '
 
 # Prints the names of the set-ups in a list.

@@ -1,0 +1,141 @@
+/* idshimctl check: the runtime's verdict, beforehand. */
+#include <errno.h>
+
+#include "base/path.h"
+#include "check/dry_run.h"
+#include "common/commands.h"
+#include "launch/launch.h"
+#include "report/dry_run_report.h"
+#include "state/load.h"
+#include "state/record.h"
+
+static const struct {
+    const char *name;
+    enum tone tone;
+    enum exit_status status;
+} verdicts[] = {
+    [VERDICT_OK] = {"ok", TONE_GOOD, EXIT_OK},
+    [VERDICT_UNTOUCHED] = {"untouched", TONE_DOUBTFUL, EXIT_OK},
+    [VERDICT_REFUSED] = {"refused", TONE_BAD, EXIT_REFUSED},
+    [VERDICT_MISSING] = {"missing", TONE_DOUBTFUL, EXIT_REFUSED},
+    [VERDICT_ERROR] = {"error", TONE_BAD, EXIT_ERROR},
+};
+
+struct summary {
+    const char *kind; /* "image" or "bundle" */
+    struct grid grid;
+    struct json *json;
+    enum exit_status status; /* the worst so far */
+};
+
+static const char *describe_violation(struct json *violation)
+{
+    const char *code = json_string(json_get(violation, "code"));
+    const char *message = json_string(json_get(violation, "message"));
+    return code && message ? text_format("%s: %s", code, message) : NULL;
+}
+
+static void add_rows(struct grid *grid, const char *name, const struct result *result)
+{
+    struct identity identity;
+    bool identified = result->identity && record_read(result->identity, &identity, NULL) == 0;
+    size_t count = json_count(result->violations);
+    grid_add(grid, name, TONE_PLAIN);
+    grid_add(grid, verdicts[result->verdict].name, verdicts[result->verdict].tone);
+    grid_add(grid, output_ids(identified ? &identity : NULL), TONE_PLAIN);
+    if (count == 0)
+        grid_add(grid, result->problem ? result->problem : "", TONE_PLAIN);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t column = 1; i > 0 && column < grid->columns; column++)
+            grid_add(grid, "", TONE_PLAIN);
+        grid_add(grid, describe_violation(json_at(result->violations, i)), TONE_PLAIN);
+    }
+}
+
+static void add_result(struct summary *summary, const char *name, struct result result)
+{
+    add_rows(&summary->grid, name, &result);
+    struct json *json = json_append(summary->json, json_new_object());
+    json_set_string(json, summary->kind, name);
+    json_set_string(json, "verdict", verdicts[result.verdict].name);
+    json_set(json, "identity", result.identity ? result.identity : json_new_string(NULL));
+    json_set(json, "violations", result.violations ? result.violations : json_new_array());
+    json_set_string(json, "error", result.problem);
+    if (verdicts[result.verdict].status > summary->status)
+        summary->status = verdicts[result.verdict].status;
+}
+
+static enum exit_status print_summary(const struct options *options, const struct summary *summary)
+{
+    if (options->json)
+        output_json(summary->json);
+    else
+        grid_print(&summary->grid);
+    return summary->status;
+}
+
+static struct result judge_bundle(struct config config, const char *given)
+{
+    const char *bundle = path_real(given);
+    if (!bundle)
+        return (struct result){
+            .verdict = errno == ENOENT ? VERDICT_MISSING : VERDICT_ERROR,
+            .problem = text_format("cannot open it: %s; check --bundle", text_errno(errno)),
+        };
+
+    config.audit = false;
+    config.enforce_since = 0;
+    struct container container;
+    struct errors violations = {0};
+    struct container_source source = {bundle, "config.json", NULL,
+                                      config_runtime(&config, &violations)};
+    if (container_load(&config, source, &container, &violations) == 0 && source.delegate) {
+        if (!treatment_is_judged(container.policy.treatment))
+            return (struct result){.verdict = VERDICT_UNTOUCHED};
+        if (launch_dry_run(&container, &violations) == 0)
+            violations = (struct errors){0};
+    }
+    return dry_run_read_report(dry_run_report(&container, &violations));
+}
+
+static enum exit_status check_bundle(const struct options *options)
+{
+    struct config config;
+    struct errors errors = {0};
+    if (config_load(options->choice, &config, &errors) < 0)
+        return print_errors(&errors);
+    struct summary summary = {"bundle", grid_titled("BUNDLE,VERDICT,IDENTITY,REASON"),
+                              json_new_array(), EXIT_OK};
+    add_result(&summary, options->bundle, judge_bundle(config, options->bundle));
+    return print_summary(options, &summary);
+}
+
+static enum exit_status check_images(const struct options *options)
+{
+    /* Otherwise the runtime picks its own file, which may be on another host. */
+    struct config config = {0};
+    struct errors errors = {0};
+    if (options->choice.path && config_load(options->choice, &config, &errors) < 0)
+        return print_errors(&errors);
+
+    struct dry_run dry_run;
+    if (dry_run_prepare(options->engine, config.path, &options->run_flags, &dry_run, &errors) < 0)
+        return print_failure(&errors);
+    struct summary summary = {"image", grid_titled("IMAGE,VERDICT,IDENTITY,REASON"),
+                              json_new_array(), EXIT_OK};
+    for (size_t i = 0; i < options->operands.count; i++) {
+        const char *image = options->operands.items[i];
+        add_result(&summary, image, dry_run_run(&dry_run, image));
+    }
+    return print_summary(options, &summary);
+}
+
+enum exit_status command_check(const struct options *options)
+{
+    if (options->bundle && options->operands.count + options->run_flags.count == 0)
+        return check_bundle(options);
+    if (!options->bundle && options->operands.count > 0)
+        return check_images(options);
+    return print_error(EXIT_ERROR,
+                       "check takes either images or --bundle DIR; see idshimctl check --help");
+}

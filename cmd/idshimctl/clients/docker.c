@@ -1,0 +1,93 @@
+#include "base/host.h"
+#include "clients/client.h"
+#include "common/edit.h"
+
+static int docker_connect(struct client *client, struct errors *errors)
+{
+    struct reply reply = client_run(client, WORDS("info", "--format", "{{json .}}"));
+    client->info = json_parse(reply.out, NULL);
+    if (*client_field(client->info, "DockerRootDir"))
+        return 0;
+
+    /* Some clients exit with 0, and put the reason in their JSON. */
+    struct strings reasons = json_strings(json_lookup(client->info, "ServerErrors"));
+    return FAIL(errors, ERROR_ENGINE_UNREADABLE,
+                "Docker's daemon does not answer (%s); start it, or check DOCKER_HOST and your "
+                "access to its socket",
+                reasons.count > 0 ? reasons.items[0] : child_error_line(&reply));
+}
+
+/* The program that the daemon runs for the runtime `name`; NULL if it has no such runtime. */
+static const char *runtime_program(const struct client *client, const char *name)
+{
+    struct json *runtime = json_lookup(json_lookup(client->info, "Runtimes"), name);
+    return json_string(json_lookup(runtime, "path"));
+}
+
+static void docker_describe(const struct client *client, struct engine_container *container)
+{
+    const char *name = text_after(container->name, "/");
+    container->name = name ? name : container->name;
+    container->runtime = client_field(json_lookup(container->json, "HostConfig"), "Runtime");
+    container->under_idshim = client_is_idshim(runtime_program(client, container->runtime));
+    container->directory =
+        text_format("%s/containers/%s", client_field(client->info, "DockerRootDir"), container->id);
+}
+
+static int docker_use_runtime(struct client *client, const char *name, const char *config,
+                              struct strings *flags, struct errors *errors)
+{
+    (void)config;
+    *flags = strings_concat(WORDS("--runtime", name), *flags);
+    if (runtime_program(client, name))
+        return 0;
+    return FAIL(errors, ERROR_INSTALL_BROKEN, "Docker has no runtime %s; %s, and reload Docker",
+                name,
+                text_equal(name, "idshim")
+                    ? "run idshimctl setup docker, which changes no existing container"
+                    : "add it to daemon.json");
+}
+
+static bool daemon_file_registers(void)
+{
+    const char *path = edit_engine_path("docker/daemon.json");
+    struct edit edit;
+    return path && edit_open(path, &edit, NULL) == 0 &&
+           json_lookup(json_lookup(edit_parse(&edit, NULL), "runtimes"), "idshim");
+}
+
+static int docker_read_registration(const struct client *client, struct registration *registration,
+                                    struct errors *errors)
+{
+    registration->as_default = text_equal(client_field(client->info, "DefaultRuntime"), "idshim");
+    registration->program = runtime_program(client, "idshim");
+    if (registration->program || !daemon_file_registers())
+        return 0;
+    return FAIL(errors, ERROR_INSTALL_BROKEN,
+                "daemon.json has idshim, but the daemon does not; run systemctl %sreload docker",
+                host_rootless() ? "--user " : "");
+}
+
+static struct engine_defaults docker_read_defaults(const struct client *client)
+{
+    const char *name = client_field(client->info, "DefaultRuntime");
+    const char *program = runtime_program(client, name);
+    return (struct engine_defaults){
+        .cgroup_driver = json_string(json_lookup(client->info, "CgroupDriver")),
+        .cgroup_version = json_string(json_lookup(client->info, "CgroupVersion")),
+        .runtime = client_is_idshim(name) || client_is_idshim(program) ? "runc" : program,
+    };
+}
+
+const struct client_type client_docker = {
+    .name = "docker",
+    .chosen_by = "DOCKER_HOST",
+    .create_verb = "start",
+    .no_copy_option = "volume-nocopy",
+    .makes_bind_sources = true,
+    .connect = docker_connect,
+    .describe = docker_describe,
+    .use_runtime = docker_use_runtime,
+    .read_registration = docker_read_registration,
+    .read_defaults = docker_read_defaults,
+};

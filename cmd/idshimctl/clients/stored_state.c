@@ -1,0 +1,84 @@
+#include "clients/stored_state.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/host.h"
+#include "base/path.h"
+#include "state/record.h"
+
+/* Returns 0, or -1 and errno. */
+static int read_directly(const char *directory, struct stored_state *stored_state)
+{
+    /* Or a record that is merely out of reach would pass for an absent or a damaged one. */
+    if (access(directory, X_OK) < 0)
+        return -1;
+    const char *state_directory = path_join(directory, "idshim");
+    enum stored presence = record_find(state_directory);
+    struct errors errors = {0};
+    *stored_state = (struct stored_state){.status = STATUS_MANAGED};
+    if (presence != STORED_RECORD)
+        stored_state->status = presence == STORED_LEGACY_MARK ? STATUS_LEGACY : STATUS_FOREIGN;
+    else if (record_load(state_directory, &stored_state->identity, &errors) < 0)
+        *stored_state = (struct stored_state){STATUS_DAMAGED, .damage = errors.items[0].message};
+    return 0;
+}
+
+struct json *stored_state_describe(const char *directory)
+{
+    struct stored_state stored_state;
+    if (read_directly(directory, &stored_state) < 0)
+        return NULL;
+    struct json *json = json_new_object();
+    json_set_number(json, "status", stored_state.status);
+    json_set_string(json, "damage", stored_state.damage);
+    if (stored_state.status == STATUS_MANAGED)
+        json_set(json, "identity", record_json(&stored_state.identity));
+    return json;
+}
+
+/* Under --userns, rootless Podman gives the directory to one of the user's subordinate IDs. */
+static bool read_through_engine(const struct client *client, const char *directory,
+                                struct stored_state *stored_state)
+{
+    const char *self = path_real("/proc/self/exe");
+    const char *unshare = client->type->unshare_verb;
+    if (!unshare || !host_rootless() || !self)
+        return false;
+    struct reply reply = client_run(client, WORDS(unshare, self, STORED_STATE_PRINT, directory));
+    struct json *json = json_parse(reply.out, NULL);
+    *stored_state = (struct stored_state){
+        .status = (enum status)json_number(json_get(json, "status"), STATUS_DAMAGED),
+        .damage = json_string(json_get(json, "damage")),
+    };
+    return reply.ok && json &&
+           (stored_state->status != STATUS_MANAGED ||
+            record_read(json_get(json, "identity"), &stored_state->identity, NULL) == 0);
+}
+
+int stored_state_read(const struct client *client, const struct engine_container *container,
+                      const struct config *config, struct stored_state *stored_state,
+                      struct errors *errors)
+{
+    int reason = read_directly(container->directory, stored_state) < 0 ? errno : 0;
+    if (reason &&
+        !(reason == EACCES && read_through_engine(client, container->directory, stored_state)))
+        return FAIL(errors, ERROR_ENGINE_UNREADABLE,
+                    "cannot read %s: %s; run idshimctl on the engine's host, as the user that the "
+                    "engine runs as",
+                    container->directory, text_errno(reason));
+
+    bool old = container->created > 0 && container->created < config->enforce_since;
+    if (stored_state->status == STATUS_FOREIGN && container->under_idshim)
+        stored_state->status = old ? STATUS_LEGACY : STATUS_PENDING;
+    return 0;
+}
+
+const char *status_name(enum status status)
+{
+    static const char *const names[] = {
+        [STATUS_FOREIGN] = "foreign", [STATUS_PENDING] = "pending", [STATUS_MANAGED] = "managed",
+        [STATUS_LEGACY] = "legacy",   [STATUS_DAMAGED] = "damaged",
+    };
+    return names[status];
+}

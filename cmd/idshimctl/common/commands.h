@@ -1,0 +1,24 @@
+/* One file a command. Each returns the exit status. */
+#pragma once
+
+#include "common/output.h"
+#include "config/config.h"
+
+struct options {
+    struct config_choice choice;
+    const char *engine; /* "docker", "podman" or NULL */
+    bool json;
+    const char *bundle;
+    bool make_default;
+    bool dry_run;
+    bool undo;
+    struct strings operands;
+    struct strings run_flags; /* what follows "--" */
+};
+
+enum exit_status command_check(const struct options *options);
+enum exit_status command_inspect(const struct options *options);
+enum exit_status command_list(const struct options *options);
+enum exit_status command_why(const struct options *options);
+enum exit_status command_setup(const struct options *options);
+enum exit_status command_doctor(const struct options *options);

@@ -1,0 +1,76 @@
+/* idshimctl list: the containers that use idshim. */
+#include "clients/stored_state.h"
+#include "common/commands.h"
+#include "state/record.h"
+
+static const enum tone tones[] = {
+    [STATUS_PENDING] = TONE_PLAIN,
+    [STATUS_MANAGED] = TONE_GOOD,
+    [STATUS_LEGACY] = TONE_DOUBTFUL,
+    [STATUS_DAMAGED] = TONE_BAD,
+};
+
+static void add_row(struct grid *grid, const struct engine_container *container,
+                    const struct stored_state *stored_state)
+{
+    bool managed = stored_state->status == STATUS_MANAGED;
+    grid_add(grid, output_id(container->id), TONE_PLAIN);
+    grid_add(grid, container->name, TONE_PLAIN);
+    grid_add(grid, container->image, TONE_PLAIN);
+    grid_add(grid, container->state, TONE_PLAIN);
+    grid_add(grid, status_name(stored_state->status), tones[stored_state->status]);
+    grid_add(grid, output_ids(managed ? &stored_state->identity : NULL), TONE_PLAIN);
+}
+
+static struct json *describe(const struct engine_container *container,
+                             const struct stored_state *stored_state)
+{
+    bool managed = stored_state->status == STATUS_MANAGED;
+    struct json *json = json_new_object();
+    json_set_string(json, "id", container->id);
+    json_set_string(json, "name", container->name);
+    json_set_string(json, "image", container->image);
+    json_set_string(json, "state", container->state);
+    json_set_string(json, "runtime", container->runtime);
+    json_set_string(json, "treatment", status_name(stored_state->status));
+    json_set(json, "identity",
+             managed ? record_json(&stored_state->identity) : json_new_string(NULL));
+    return json;
+}
+
+static bool is_gone(const struct client *client, const struct engine_container *container)
+{
+    struct engine_container again;
+    return containers_find(client, container->id, &again, NULL) == 0 && !again.id;
+}
+
+enum exit_status command_list(const struct options *options)
+{
+    struct client client;
+    struct containers containers;
+    struct errors errors = {0};
+    if (client_open(options->engine, &client, &errors) < 0 ||
+        containers_list(&client, &containers, &errors) < 0)
+        return print_failure(&errors);
+
+    struct config config = config_load_lenient(options->choice);
+    struct grid grid = grid_titled("CONTAINER,NAME,IMAGE,STATE,TREATMENT,IDENTITY");
+    struct json *json = json_new_array();
+    for (size_t i = 0; i < containers.count; i++) {
+        const struct engine_container *container = &containers.items[i];
+        struct stored_state stored_state;
+        bool read = stored_state_read(&client, container, &config, &stored_state, &errors) == 0;
+        if (!read && !is_gone(&client, container))
+            return print_failure(&errors);
+        if (!read || stored_state.status == STATUS_FOREIGN)
+            continue;
+        add_row(&grid, container, &stored_state);
+        json_append(json, describe(container, &stored_state));
+    }
+
+    if (options->json)
+        output_json(json);
+    else
+        grid_print(&grid);
+    return EXIT_OK;
+}

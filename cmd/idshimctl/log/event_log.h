@@ -1,0 +1,36 @@
+/* Reading the event log back. */
+#pragma once
+
+#include "json/json.h"
+
+/* Each text is NULL if the event lacks it. */
+struct event {
+    struct bytes line;
+    struct json *json;
+    uint64_t time; /* in milliseconds since the epoch */
+    const char *id;
+    const char *name;
+    const char *image;
+    const char *engine;
+    const char *outcome;
+    const char *treatment;
+    struct json *violations; /* NULL for a start */
+};
+
+/* The event borrows `line`. It has no `id` if the line is no event. */
+struct event event_parse(struct bytes line);
+
+struct event_reader {
+    /* Only lines in which a string begins with one of these are parsed. */
+    struct strings starts;
+    /* The event, and all else that this takes from the pool, is freed when it returns. */
+    void (*visit)(const struct event *event, void *context);
+    void *context;
+};
+
+/*
+ * Reads the log, and the copies that logrotate keeps beside it, in constant memory. Lines that are
+ * no events are passed over.
+ */
+MUST_CHECK int event_log_read(const char *path, const struct event_reader *reader,
+                              struct errors *errors);

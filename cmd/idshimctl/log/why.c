@@ -1,0 +1,189 @@
+/* idshimctl why: a container's latest refusal or audit finding. */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/mem.h"
+#include "common/commands.h"
+#include "log/event_log.h"
+#include "log/init_refusal.h"
+
+/* The latest of some events. Its line is kept outside the pool, which the reader empties. */
+struct latest {
+    char *line;
+    uint64_t time;
+};
+
+static void keep_if_later(struct latest *latest, const struct event *event)
+{
+    if (latest->line && latest->time > event->time)
+        return;
+    free(latest->line);
+    *latest = (struct latest){strdup(event->line.data), event->time};
+    if (!latest->line)
+        exit(print_error(EXIT_ERROR, "system-error: out of memory; free some, or raise the limit"));
+}
+
+/* Moves the event into the pool. It has no `id` if none was kept. */
+static struct event take(struct latest *latest)
+{
+    const char *line = text_format("%s", latest->line ? latest->line : "");
+    free(latest->line);
+    *latest = (struct latest){0};
+    return event_parse((struct bytes){line, strlen(line)});
+}
+
+struct search {
+    const char *engine;
+    const char *word;
+    struct latest exact, begun; /* by a whole ID or a name, and by the start of an ID */
+    bool ambiguous;
+    const char *id;               /* once the word is resolved */
+    struct latest finding, start; /* with violations, and without */
+};
+
+/* The refusal of an exec, or of an unreadable bundle, names no caller. */
+static bool is_from(const struct event *event, const char *engine)
+{
+    return !engine || !event->engine || text_equal(event->engine, engine);
+}
+
+static void visit_candidate(const struct event *event, void *context)
+{
+    struct search *search = context;
+    if (!is_from(event, search->engine))
+        return;
+    if (text_equal(event->id, search->word) || text_equal(event->name, search->word))
+        keep_if_later(&search->exact, event);
+    else if (text_after(event->id, search->word) && !search->begun.line)
+        keep_if_later(&search->begun, event);
+    else if (text_after(event->id, search->word) && !search->ambiguous)
+        search->ambiguous = !strstr(search->begun.line, text_format("\"uid\":\"%s\"", event->id));
+}
+
+/* As in the engines, a whole ID or a name comes before the start of an ID. */
+static int resolve(const char *log, struct search *search, struct errors *errors)
+{
+    struct event_reader reader = {WORDS(search->word), visit_candidate, search};
+    int result = event_log_read(log, &reader, errors);
+    struct event exact = take(&search->exact), begun = take(&search->begun);
+    search->id = exact.id ? exact.id : begun.id;
+    if (result == 0 && !exact.id && search->ambiguous)
+        return FAIL(errors, ERROR_USAGE,
+                    "several containers' IDs begin with %s; give more of the ID", search->word);
+    return result;
+}
+
+/* A name may have passed through several containers, and any of them counts. */
+static void visit_history(const struct event *event, void *context)
+{
+    struct search *search = context;
+    if (is_from(event, search->engine) &&
+        (text_equal(event->id, search->id) || text_equal(event->name, search->word)))
+        keep_if_later(event->violations ? &search->finding : &search->start, event);
+}
+
+struct history {
+    struct event finding;
+    struct event start;
+    bool inside; /* the finding is from the container's output, not from the log */
+};
+
+/* If the latest start was refused inside the container, that is the latest finding. */
+static void add_init_refusal(struct history *history)
+{
+    struct event *start = &history->start;
+    if (!text_equal(start->treatment, "managed") || start->time < history->finding.time)
+        return;
+    start->violations = init_refusal_find(start);
+    if (!start->violations)
+        return;
+    struct json *unmapped = json_lookup(start->json, "unmapped");
+    json_set_string(unmapped, "outcome", "refused");
+    json_set_string(unmapped, "source", "output");
+    json_set(unmapped, "violations", start->violations);
+    *history = (struct history){.finding = *start, .inside = true};
+}
+
+static const char *describe_outcome(const struct history *history)
+{
+    if (history->inside)
+        return "refused by idshim-init, says the container's output, which the workload can write "
+               "too";
+    return text_equal(history->finding.outcome, "audited")
+               ? "audited: it ran untouched, and enforcement would refuse it"
+               : history->finding.outcome;
+}
+
+static const char *describe_absence(const struct event *start)
+{
+    if (!start->id)
+        return "check the name, or see whether the engine itself refused it";
+    if (!text_equal(start->treatment, "managed"))
+        return "idshim let it start, untouched";
+    return text_format("idshim handed it to the runtime, and if idshim-init then refused it (exit "
+                       "status 125), the reason is in %s",
+                       init_refusal_place(start));
+}
+
+static const char *format_time(uint64_t milliseconds)
+{
+    enum { TIME_SIZE = 64 };
+    time_t seconds = (time_t)(milliseconds / 1000);
+    struct tm fields;
+    char *text = mem_alloc(TIME_SIZE, 1);
+    return gmtime_r(&seconds, &fields) && strftime(text, TIME_SIZE, "%FT%TZ", &fields) ? text : "?";
+}
+
+static void print_history(struct history history)
+{
+    const struct event *event = &history.finding;
+    const char *id = output_id(event->id);
+    struct grid grid = {.columns = 2};
+    grid_add_field(&grid, "Container", event->name ? text_format("%s (%s)", event->name, id) : id);
+    if (event->image)
+        grid_add_field(&grid, "Image", event->image);
+    grid_add_field(&grid, "Time", format_time(event->time));
+    grid_add_field(&grid, "Outcome", describe_outcome(&history));
+    for (size_t i = 0; i < json_count(event->violations); i++) {
+        struct json *violation = json_at(event->violations, i);
+        grid_add(&grid, json_string(json_lookup(violation, "code")), TONE_BAD);
+        grid_add(&grid, json_string(json_lookup(violation, "message")), TONE_PLAIN);
+    }
+    if (history.start.id && history.start.time > event->time)
+        grid_add_field(&grid, "Since",
+                       text_format("%s started at %s", output_id(history.start.id),
+                                   format_time(history.start.time)));
+    grid_print(&grid);
+}
+
+enum exit_status command_why(const struct options *options)
+{
+    /* A typo in the configuration may be the very refusal that is asked about. */
+    struct config config;
+    struct errors errors = {0};
+    bool configured = config_load(options->choice, &config, &errors) == 0;
+    if (!config.audit_log)
+        return print_error(EXIT_ERROR, "there is no event log without HOME; set it");
+
+    struct search search = {.engine = options->engine, .word = options->operands.items[0]};
+    int result = resolve(config.audit_log, &search, &errors);
+    struct event_reader reader = {WORDS(search.word, search.id), visit_history, &search};
+    if (result == 0 && search.id)
+        result = event_log_read(config.audit_log, &reader, &errors);
+    struct history history = {.finding = take(&search.finding), .start = take(&search.start)};
+    if (result < 0)
+        return print_failure(&errors);
+
+    add_init_refusal(&history);
+    if (!history.finding.id && !configured)
+        return print_errors(&errors);
+    if (!history.finding.id)
+        return print_error(EXIT_REFUSED, "%s holds no refusal of %s; %s", config.audit_log,
+                           search.word, describe_absence(&history.start));
+    if (options->json)
+        output_json(history.finding.json);
+    else
+        print_history(history);
+    return EXIT_OK;
+}

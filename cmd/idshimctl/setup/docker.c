@@ -1,0 +1,115 @@
+/*
+ * Docker's daemon.json. --default needs no enforce_since: a container keeps the runtime that it
+ * was created with.
+ */
+#include <string.h>
+
+#include "base/host.h"
+#include "setup/setup.h"
+
+/* Docker pastes a runtime's path and arguments into a shell script, with no quoting. */
+#define SHELL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./@"
+
+static bool is_default(struct json *daemon)
+{
+    return text_equal(json_string(json_get(daemon, "default-runtime")), "idshim");
+}
+
+/* A member of the wrong type leaves a fault. */
+static struct json *registration(struct json *daemon)
+{
+    return json_object(json_lookup(json_object(json_get(daemon, "runtimes")), "idshim"));
+}
+
+static enum exit_status pass_config(const struct options *options, struct json *runtime)
+{
+    struct config config;
+    struct errors errors = {0};
+    if (config_load(options->choice, &config, &errors) < 0)
+        return print_errors(&errors);
+    const char *both = text_format("%s%s", json_string(json_get(runtime, "path")), config.path);
+    if (both[strspn(both, SHELL_SAFE)])
+        return print_error(EXIT_ERROR, "Docker would pass the paths of idshim and of its "
+                                       "configuration to a shell, unquoted; use paths of letters, "
+                                       "digits and _-+./@ alone");
+    json_set(runtime, "runtimeArgs", json_new_strings(&WORDS("--idshim-config", config.path)));
+    return EXIT_OK;
+}
+
+static enum exit_status add(const struct options *options, struct json *daemon)
+{
+    const char *program = setup_program("idshim");
+    if (!program)
+        return EXIT_ERROR;
+    struct json *runtimes = json_ensure(daemon, "runtimes", JSON_OBJECT);
+    struct json *runtime = json_ensure(runtimes, "idshim", JSON_OBJECT);
+    json_set_string(runtime, "path", program);
+    if (options->make_default)
+        json_set_string(daemon, "default-runtime", "idshim");
+    return options->choice.path ? pass_config(options, runtime) : EXIT_OK;
+}
+
+static const char *former_default(const struct edit *edit, struct json *daemon)
+{
+    struct edit backup;
+    if (edit_open(text_format("%s" EDIT_BACKUP_SUFFIX, edit->path), &backup, NULL) < 0)
+        return "runc";
+    struct json *old = edit_parse(&backup, NULL);
+    const char *name = json_string(json_get(old, "default-runtime"));
+    return name && json_lookup(json_get(daemon, "runtimes"), name) ? name : "runc";
+}
+
+/* A reload does not notice a key that is gone, so "runtimes" and "default-runtime" stay. */
+static enum exit_status take_out(const struct edit *edit, struct json *daemon)
+{
+    if (!registration(daemon) && !is_default(daemon))
+        return EXIT_OK;
+    json_remove(json_ensure(daemon, "runtimes", JSON_OBJECT), "idshim");
+    if (is_default(daemon))
+        json_set_string(daemon, "default-runtime", former_default(edit, daemon));
+    return setup_check_unused("docker");
+}
+
+/* A daemon that does not answer may simply not have been started yet. */
+static int check_daemon(struct errors *errors)
+{
+    struct client client;
+    if (client_open("docker", &client, NULL) < 0)
+        return 0;
+    struct strings traits = json_strings(json_lookup(client.info, "SecurityOptions"));
+    if (strings_contain(&traits, "name=rootless") == host_rootless())
+        return 0;
+    return FAIL(errors, ERROR_USAGE, "Docker's daemon %s",
+                host_rootless() ? "runs as root; run this as root too"
+                                : "is rootless; run this as its user");
+}
+
+enum exit_status setup_docker(const struct options *options, struct plan *plan)
+{
+    struct edit edit;
+    struct json *daemon;
+    struct errors errors = {0};
+    if (check_daemon(&errors) < 0 ||
+        edit_open(edit_engine_path("docker/daemon.json"), &edit, &errors) < 0 ||
+        !(daemon = edit_parse(&edit, &errors)))
+        return print_failure(&errors);
+
+    /* The backup is where --undo finds the former default. */
+    edit.keeps_backup = is_default(daemon) && !options->undo;
+    registration(daemon);
+    if (json_fault(daemon))
+        return print_error(EXIT_ERROR, "%s, %s; correct that line", edit.path, json_fault(daemon));
+    enum exit_status status = options->undo ? take_out(&edit, daemon) : add(options, daemon);
+    if (status != EXIT_OK)
+        return status;
+
+    edit_set_json(&edit, daemon);
+    MEM_APPEND(plan->edits, plan->count) = edit;
+    strings_add(&plan->notes,
+                text_format("Reload Docker%s, which stops no container: systemctl %sreload docker",
+                            edit.action == ACTION_KEEP ? " if you have not yet" : "",
+                            host_rootless() ? "--user " : ""));
+    if (options->make_default)
+        strings_add(&plan->notes, SETUP_DEFAULT_NOTE);
+    return EXIT_OK;
+}

@@ -1,0 +1,6 @@
+/* What Podman tells conmon, which is the runtime's parent. */
+#pragma once
+
+/* The value of a global flag, such as "--root", that Podman runs the container `id` with; or NULL.
+ */
+const char *conmon_podman_flag(const char *id, const char *flag);

@@ -1,0 +1,88 @@
+#include "engine/records.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/path.h"
+
+#define UNREADABLE_ADVICE "check that idshim supports this engine's version and storage"
+
+/* Files are stamped by a clock that lags by up to one timer tick. */
+#define BIRTH_SLACK (10 * CLOCK_MILLISECOND)
+
+const char *records_containerd_namespace(const char *bundle)
+{
+    if (!text_after(path_base(path_parent(bundle, 2)), "io.containerd.runtime."))
+        return NULL;
+    return path_base(path_parent(bundle, 1));
+}
+
+struct json *records_load(const char *path, struct errors *errors)
+{
+    return json_load(path, ERROR_ENGINE_UNREADABLE, UNREADABLE_ADVICE, errors);
+}
+
+int records_unreadable(const char *path, const char *problem, struct errors *errors)
+{
+    return FAIL(errors, ERROR_ENGINE_UNREADABLE, "in %s, %s; " UNREADABLE_ADVICE, text_safe(path),
+                problem);
+}
+
+const char *records_declaration(struct json *value)
+{
+    struct bytes text = json_bytes(value);
+    if (!text.data)
+        return "";
+    /* ASCII's "substitute" is a control byte too, so the declaration stays malformed. */
+    char *declaration = text_copy(text.data, text.size);
+    for (size_t i = 0; i < text.size; i++)
+        if (!declaration[i])
+            declaration[i] = '\x1a';
+    return declaration;
+}
+
+int records_read_declaration(const char *path, struct engine_info *engine, struct errors *errors)
+{
+    if (!file_may_exist(path))
+        return FAIL(errors, ERROR_ENGINE_UNREADABLE,
+                    "the config of image %s is gone from %s; load the image again, and create a "
+                    "new container",
+                    engine->image_id, text_safe(path_parent(path, 1)));
+
+    /* The image's author wrote this file, so what is wrong in it is not the engine's fault. */
+    struct json *image = json_load(path, ERROR_BUNDLE_INVALID, "rebuild the image", errors);
+    if (!image)
+        return -1;
+    const char *declaration = records_declaration(json_get(json_get(image, "config"), "User"));
+    if (json_fault(image))
+        return FAIL(errors, ERROR_BUNDLE_INVALID, "in the image's config, %s; rebuild the image",
+                    json_fault(image));
+    engine->declaration = declaration;
+    return 0;
+}
+
+bool records_runs_as_init(const struct spec *spec, const struct mount *mount)
+{
+    const struct strings *command = &spec->process.command;
+    return mount->read_only && command->count > 2 &&
+           text_equal(command->items[0], mount->destination) && text_equal(command->items[1], "--");
+}
+
+bool records_volume_is_backed(const char *data)
+{
+    struct statx status;
+    return statx(AT_FDCWD, data, AT_SYMLINK_NOFOLLOW, STATX_TYPE, &status) < 0 ||
+           !S_ISDIR(status.stx_mode) || (status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
+bool records_volume_is_new(const char *directory, int64_t created)
+{
+    struct statx status;
+    if (statx(AT_FDCWD, directory, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) < 0 ||
+        !(status.stx_mask & STATX_BTIME))
+        return false;
+    return status.stx_btime.tv_sec * CLOCK_SECOND + status.stx_btime.tv_nsec >=
+           created - BIRTH_SLACK;
+}

@@ -1,0 +1,49 @@
+/* What each engine's file provides, and what those files share. Private to engine/. */
+#pragma once
+
+#include "engine/engine.h"
+
+struct engine {
+    const char *name;
+    /* By where the bundle lies: nothing that an image or a creator can choose. */
+    bool (*owns)(const struct spec *spec, const char *id);
+    /* By anything at all. It leads only to a refusal. May be NULL. */
+    bool (*suspected)(const struct spec *spec);
+    /* Both are NULL for an engine whose containers are exempt. */
+    int (*read)(const struct engine_hints *hints, const struct spec *spec,
+                struct engine_info *engine, struct errors *errors);
+    int (*read_image)(const struct spec *spec, struct engine_info *engine, struct errors *errors);
+    /* True only if the image provably has no such annotation. May be NULL. */
+    bool (*image_lacks_annotation)(const struct engine_info *engine, const char *name);
+};
+
+extern const struct engine engine_docker, engine_podman, engine_kubernetes, engine_buildah,
+    engine_vm, engine_bundle;
+
+/* The containerd namespace that a bundle lies in, or NULL. */
+const char *records_containerd_namespace(const char *bundle);
+
+/* True for a bind by which Podman puts the image's own FIPS settings in force. */
+bool fips_is_image_policy(const struct spec *spec, const struct mount *mount);
+
+/* Parses one of the engine's files. Else NULL, and engine-unreadable. */
+MUST_CHECK struct json *records_load(const char *path, struct errors *errors);
+
+/* Adds engine-unreadable for a record that makes no sense, and returns -1. */
+MUST_CHECK int records_unreadable(const char *path, const char *problem, struct errors *errors);
+
+/* Reads `declaration` from an image's config. */
+MUST_CHECK int records_read_declaration(const char *path, struct engine_info *engine,
+                                        struct errors *errors);
+
+/* Makes a JSON string a declaration: never NULL, and with no NUL to cut it short. */
+const char *records_declaration(struct json *value);
+
+/* True for a read-only mount whose destination and "--" begin the command, as under --init. */
+bool records_runs_as_init(const struct spec *spec, const struct mount *mount);
+
+/* True if something is mounted on a volume's `data` directory, or if that is unknown. */
+bool records_volume_is_backed(const char *data);
+
+/* True if a volume's `directory` was made no earlier than the container. */
+bool records_volume_is_new(const char *directory, int64_t created);

@@ -1,0 +1,66 @@
+#include "guest/init_config.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/statvfs.h>
+
+#include "base/layout.h"
+#include "base/mem.h"
+
+enum { FIELD_AGENT, FIELD_LENT, FIELD_USER_NAMESPACES, FIELD_LENT_CALLS, FIELD_VARIABLES };
+
+bool init_config_parse(struct bytes text, struct init_config *init_config)
+{
+    struct strings fields = strings_unpack(text.data, text.size);
+    struct init_config read = {0};
+    if (fields.count < FIELD_VARIABLES || !ids_parse(fields.items[FIELD_AGENT], &read.agent) ||
+        read.agent.uid == 0 || read.agent.gid == 0 ||
+        !text_to_number(fields.items[FIELD_LENT], strlen(fields.items[FIELD_LENT]), UINT64_MAX,
+                        &read.lent_capabilities))
+        return false;
+    read.allow_user_namespaces = text_equal(fields.items[FIELD_USER_NAMESPACES], "1");
+    read.lent_calls = bytes_from_hex(fields.items[FIELD_LENT_CALLS]);
+    read.variables =
+        (struct strings){fields.items + FIELD_VARIABLES, fields.count - FIELD_VARIABLES};
+    *init_config = read;
+    return true;
+}
+
+static int check_sealed(const char *path, struct errors *errors)
+{
+    struct statvfs status;
+    if (statvfs(path, &status) < 0)
+        return FAIL(errors, ERROR_SYSTEM,
+                    "statfs fails on %s: %m; start the container through idshim, with a profile "
+                    "that allows it",
+                    path);
+    if ((status.f_flag & ST_RDONLY) && (status.f_flag & ST_NOSUID))
+        return 0;
+    return FAIL(errors, ERROR_PATH_RESERVED,
+                "%s is not on a read-only mount of idshim's; start the container through idshim, "
+                "with runc or crun behind it",
+                path);
+}
+
+int init_config_load(struct init_config *init_config, struct errors *errors)
+{
+    static const char *const sealed[] = {LAYOUT_OPT_ROOT, LAYOUT_INIT, LAYOUT_RECORD,
+                                         LAYOUT_INIT_CONFIG};
+    for (size_t i = 0; i < ARRAY_SIZE(sealed); i++)
+        if (check_sealed(sealed[i], errors) < 0)
+            return -1;
+
+    AUTO_CLOSE int root = open(LAYOUT_RUN_ROOT, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    AUTO_CLOSE int fd =
+        root < 0 ? -1 : openat(root, LAYOUT_INIT_CONFIG_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    struct bytes text;
+    if (fd < 0 || file_read_fd(fd, &text) < 0)
+        return FAIL(errors, ERROR_SYSTEM,
+                    "cannot read " LAYOUT_INIT_CONFIG
+                    ": %m; look for a denial in the host's audit log");
+    if (!init_config_parse(text, init_config))
+        return FAIL(errors, ERROR_RECORD_INVALID,
+                    "cannot use " LAYOUT_INIT_CONFIG "; restart the container through idshim");
+    return 0;
+}

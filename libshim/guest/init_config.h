@@ -1,0 +1,19 @@
+/* What the runtime tells idshim-init, through a read-only mount. The format is in layout.h. */
+#pragma once
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/idmap.h"
+
+struct init_config {
+    struct ids agent;
+    uint64_t lent_capabilities;
+    bool allow_user_namespaces;
+    struct bytes lent_calls; /* a seccomp filter that denies them again; may be empty */
+    struct strings variables;
+};
+
+/* Refuses unless the init config, the record and this program are all mounted read-only. */
+MUST_CHECK int init_config_load(struct init_config *init_config, struct errors *errors);
+
+bool init_config_parse(struct bytes text, struct init_config *init_config);

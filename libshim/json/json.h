@@ -1,0 +1,101 @@
+/*
+ * JSON that is lossless, bounded, and refused wherever runc and crun would read it differently.
+ *
+ * A value keeps the text it was parsed from, and is taken apart only when something looks inside.
+ * What nobody changes is written back as it was: 64-bit numbers, escapes and unknown keys.
+ *
+ * Readers take NULL for an absent value and then return NULL, false or 0, so calls chain. A value
+ * of the wrong type also reads as absent, but leaves a fault on its document. Ask json_fault
+ * before acting on what was read.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+
+enum {
+    JSON_DEPTH_LIMIT = 64,
+    /* Items in all the containers of one document that are looked inside. More is a fault. */
+    JSON_ITEM_LIMIT = 100000,
+};
+
+enum json_type {
+    JSON_NULL,
+    JSON_BOOLEAN,
+    JSON_NUMBER,
+    JSON_STRING,
+    JSON_ARRAY,
+    JSON_OBJECT,
+};
+
+struct json;
+
+/* Parses an object or array, which borrows `text`. The error is "line N: why", to be wrapped. */
+MUST_CHECK struct json *json_parse(struct bytes text, struct errors *errors);
+
+/* Reads and parses a file. Else NULL, and an error with `code` that ends in `advice`. */
+MUST_CHECK struct json *json_load(const char *path, enum error_code code, const char *advice,
+                                  struct errors *errors);
+
+/* The first fault of the document that `value` was parsed from, as "line N: why"; or NULL. */
+const char *json_fault(const struct json *value);
+
+/* Turns that fault, if there is one, into an error to be wrapped. */
+MUST_CHECK int json_check(const struct json *value, struct errors *errors);
+
+/* Leaves a fault: the value's line and key, then `complaint`, such as "must not be 0". */
+void json_reject(const struct json *value, const char *complaint);
+
+enum json_type json_type(const struct json *value);
+/* The key of an object's member, else NULL. */
+const char *json_key(const struct json *value);
+/* A scalar as it is spelled, or a container as it was parsed. */
+struct bytes json_source(const struct json *value);
+
+/* The elements of an array, or the members of an object. */
+size_t json_count(struct json *container);
+struct json *json_at(struct json *container, size_t index);
+
+/* A member; null reads as absent. A key that differs only in case is a fault: Go would match it. */
+struct json *json_get(struct json *object, const char *key);
+/* A member of an object whose keys are data, such as annotations, and so may differ in case. */
+struct json *json_lookup(struct json *object, const char *key);
+
+/* Each returns the value, if it has that type. A string that Go reads differently is a fault. */
+struct json *json_object(struct json *value);
+struct json *json_array(struct json *value);
+const char *json_string(struct json *value);
+bool json_boolean(struct json *value);
+uint64_t json_number(struct json *value, uint64_t max);
+struct strings json_strings(struct json *value);
+/* A string that may hold NULs. */
+struct bytes json_bytes(struct json *value);
+
+struct json *json_new_object(void);
+struct json *json_new_array(void);
+/* NULL gives null. Bytes that are not UTF-8 give U+FFFD. */
+struct json *json_new_string(const char *text);
+struct json *json_new_number(uint64_t number);
+struct json *json_new_boolean(bool truth);
+struct json *json_new_strings(const struct strings *list);
+
+/* Adds or replaces a member, in place. These two return `value`. */
+struct json *json_set(struct json *object, const char *key, struct json *value);
+struct json *json_append(struct json *array, struct json *value);
+void json_set_string(struct json *object, const char *key, const char *text);
+void json_set_number(struct json *object, const char *key, uint64_t number);
+void json_remove(struct json *object, const char *key);
+void json_remove_if(struct json *object, bool (*unwanted)(const char *key));
+/* Returns the member `key`, an array or object by `type`, and adds an empty one if it is absent. */
+struct json *json_ensure(struct json *object, const char *key, enum json_type type);
+
+/* The text of a value and a newline. A value that was built, not parsed, takes one line. */
+struct bytes json_write(struct json *value);
+/* The same with no newline, and with all beyond ASCII escaped, for a message. */
+const char *json_write_ascii(struct json *value);
+/* The same, indented for people. */
+struct bytes json_write_pretty(struct json *value);

@@ -1,0 +1,51 @@
+/* The parts of the verdict, in the order it calls them. Private to policy/. */
+#pragma once
+
+#include "oci/host_mounts.h"
+#include "policy/verdict.h"
+
+/* What each check reads, and where it adds what it finds. */
+struct check_context {
+    const struct policy *policy;
+    const struct spec *spec;
+    const struct engine_info *engine;
+    const struct identity *identity; /* NULL if that was refused; the rest is still worth telling */
+    int rootfs;
+    struct verdict *verdict;
+    struct errors *errors;
+    struct strings host_mounts; /* for host_mounts_below */
+    const char **grant_paths;   /* grants.c's, once their links are resolved */
+};
+
+void roles_assign(struct check_context *context);
+void paths_check(struct check_context *context);
+void roots_check(struct check_context *context);
+void host_access_check(struct check_context *context);
+void storage_check(struct check_context *context);
+void cwd_check(struct check_context *context);
+
+/* Checks one device that the spec makes or binds. Returns its grant, if it needs one and has it. */
+const struct grant *host_access_check_device(struct check_context *context,
+                                             const struct device *device, bool writes);
+
+/* What a mount or a device needs a grant for. */
+struct access_request {
+    const char *path;   /* with links resolved; or NULL */
+    const char *volume; /* or NULL */
+    dev_t device;       /* or 0 */
+    char device_type;
+    bool writes;
+    bool unmappable; /* an overlay, which cannot take an owner */
+};
+
+/* The grant that covers a request most closely; NULL if there is none, or if that one denies it. */
+const struct grant *grants_find(struct check_context *context, struct access_request request);
+
+/* The paths below `path` that the agent is granted only to read. */
+struct strings grants_read_only_below(struct check_context *context, const char *path);
+
+/* The end of a refusal: the grant that would allow the request, or why none can. */
+const char *grants_advise(struct check_context *context, struct access_request request);
+
+/* True if an agent may be able to replace `path` or the way to it, through a writable grant. */
+bool grants_expose(const struct policy *policy, const char *path);

@@ -1,0 +1,41 @@
+/*
+ * The part of the verdict that waits until the mounts are made. Links inside volumes, and races,
+ * defeat any check made beforehand.
+ */
+#pragma once
+
+#include "oci/mount_table.h"
+#include "oci/spec.h"
+
+/* What a granted mount must turn out to be. */
+struct expected_mount {
+    const char *target;
+    uint64_t device;
+    uint64_t inode;
+    bool read_only; /* down to its submounts */
+    bool mapped;
+};
+
+struct mount_expectations {
+    const char *name; /* the container's, for the event of a refusal; or NULL */
+    bool first_start; /* no agent has run yet, so a refusal takes the record back */
+    struct strings roots;
+    struct strings own; /* the targets of the container's own volumes and tmpfs */
+    struct ids agent;   /* as the host has them */
+    const char *cwd;
+    bool root_enters;    /* the runtime goes all the way to `cwd`, not only through own storage */
+    const char *command; /* one that could not be looked up beforehand; or NULL */
+    const char *search;  /* its $PATH, or NULL */
+    struct expected_mount *mounts;
+    size_t mount_count;
+};
+
+/* The runtime passes the expectations to the hook inside the rewritten spec. */
+void expectations_store(const struct mount_expectations *expectations, struct spec *spec);
+MUST_CHECK int expectations_load(const struct spec *spec, struct mount_expectations *expectations,
+                                 struct errors *errors);
+
+/* Checks the live mounts. Only those that `spec` itself puts near a reserved root may be there. */
+MUST_CHECK int expectations_verify(const struct mount_expectations *expectations,
+                                   const struct spec *spec, const struct mount_table *table,
+                                   struct errors *errors);

@@ -1,0 +1,61 @@
+#include "report/dry_run_report.h"
+
+#include <string.h>
+
+#include "base/layout.h"
+#include "report/refusal.h"
+#include "state/record.h"
+
+/* Before hex doubles it. With the rest of the report, that stays below Podman's limit. */
+enum { PART_SIZE = 2400 };
+
+bool dry_run_detect(struct container *container, struct dry_run_request *request)
+{
+    struct strings *command = &container->spec.process.command;
+    bool judged = treatment_is_judged(container->policy.treatment);
+    /* It is the third word under the engine's --init. */
+    for (size_t i = 0; judged && container->stored == STORED_NOTHING && i < command->count && i < 3;
+         i++) {
+        const char *rest = text_after(command->items[i], DRY_RUN_ENTRY_POINT);
+        uint64_t first = 0;
+        if (!rest || (*rest && (*rest != '/' ||
+                                !text_to_number(rest + 1, strlen(rest + 1), ERRORS_KEPT, &first))))
+            continue;
+        command->items[i] = i + 1 < command->count ? command->items[i + 1] : LAYOUT_INIT;
+        request->first = (size_t)first;
+        return true;
+    }
+    return false;
+}
+
+struct json *dry_run_report(const struct container *container, const struct errors *violations)
+{
+    struct json *report = json_new_object();
+    json_set_string(report, "id", container->engine.id);
+    json_set_string(report, "config", container->policy.config_path);
+    json_set(report, "identity",
+             container->identified ? record_json(&container->identity) : json_new_string(NULL));
+    json_set(report, "violations", refusal_json(violations));
+    return report;
+}
+
+const char *dry_run_encode(struct json *report, struct dry_run_request request)
+{
+    struct json *all = json_get(report, "violations");
+    struct json *part = json_set(report, "violations", json_new_array());
+    for (size_t i = request.first, size = 0; i < json_count(all); i++) {
+        size += json_write(json_at(all, i)).size;
+        if (size > PART_SIZE && i > request.first) {
+            json_set_number(report, "next", i);
+            break;
+        }
+        json_append(part, json_at(all, i));
+    }
+    return text_format(DRY_RUN_MARK "%s", bytes_to_hex(json_write(report)));
+}
+
+struct json *dry_run_decode(const char *output)
+{
+    const char *hex = text_after(strstr(output, DRY_RUN_MARK), DRY_RUN_MARK);
+    return hex ? json_parse(bytes_from_hex(hex), NULL) : NULL;
+}

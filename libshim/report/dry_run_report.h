@@ -1,0 +1,37 @@
+/*
+ * How `idshimctl check` gets the verdict on the spec that an engine really makes: it runs the image
+ * with an entry point that cannot exist. The runtime then judges as if enforcing, stores nothing,
+ * and fails the start with its report. Whoever else uses that entry point only stops their own
+ * container. The word after the entry point, if any, is judged as the command.
+ */
+#pragma once
+
+#include "policy/container.h"
+
+#define DRY_RUN_ENTRY_POINT "/proc/idshim-check"
+
+/* Before the report, which is in hex so that no engine's quoting can change it. */
+#define DRY_RUN_MARK "idshim-check:"
+
+/*
+ * Podman may pass on only 8 KiB of a message, so a report can come in parts. The entry point with
+ * "/N" after it asks for the violations from the Nth on.
+ */
+struct dry_run_request {
+    size_t first;
+};
+
+/* True if this start is a dry run. It then puts the real command in the entry point's place. */
+bool dry_run_detect(struct container *container, struct dry_run_request *request);
+
+/*
+ * The keys are "identity" (a record or null), "violations" (as from refusal_json), "config" (a path
+ * or null) and "id". An engine may quote a report that the image forged, but that lacks the ID.
+ */
+struct json *dry_run_report(const struct container *container, const struct errors *violations);
+
+/* The message that carries a part of a report through an engine. "next" is N for the next part. */
+const char *dry_run_encode(struct json *report, struct dry_run_request request);
+
+/* Finds a report in what an engine printed; or NULL. */
+struct json *dry_run_decode(const char *output);

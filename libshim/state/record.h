@@ -1,0 +1,36 @@
+/*
+ * What idshim keeps for a container, in its state directory:
+ *
+ *     guest/identity.json  the record, written once; the container sees guest/ read-only
+ *     guest/orders         idshim-init's configuration, written at each start
+ *     config.json          the rewritten spec: the directory is the bundle that the runtime gets
+ *     legacy               empty; in place of all those, it marks a container as untouched for life
+ */
+#pragma once
+
+#include "policy/container.h"
+#include "json/json.h"
+
+enum { RECORD_VERSION = 1 };
+
+const char *record_guest_directory(const char *state_directory);
+const char *record_path(const char *state_directory);
+
+/* A record that is gone while a rewritten spec remains counts as present, and so as damaged. */
+enum stored record_find(const char *state_directory);
+
+MUST_CHECK int record_load(const char *state_directory, struct identity *identity,
+                           struct errors *errors);
+
+/* Reads a parsed record. Unknown keys are ignored. */
+MUST_CHECK int record_read(struct json *json, struct identity *identity, struct errors *errors);
+
+struct json *record_json(const struct identity *identity);
+
+/* Both are atomic, and on the disk when they return. */
+MUST_CHECK int record_store(const char *state_directory, const struct identity *identity,
+                            struct errors *errors);
+MUST_CHECK int record_mark_legacy(const char *state_directory, struct errors *errors);
+
+/* Removes the files above and their directories. It follows no link and recurses into nothing. */
+void record_remove(const char *state_directory);
