@@ -11,6 +11,7 @@
 #include "base/layout.h"
 #include "base/path.h"
 #include "base/rootfs.h"
+#include "launch/volumes.h"
 #include "oci/host_mounts.h"
 #include "oci/state.h"
 #include "policy/verdict.h"
@@ -70,7 +71,11 @@ static int judge(const struct state *state, struct container *container, struct 
         decided < 0 || mount_table_read(state->pid, container->spec.rootfs, &table, errors) < 0)
         return -1;
     AUTO_CLOSE int root = table.root;
-    return expectations_verify(&verdict.expectations, &container->spec, &table, errors);
+    if (expectations_verify(&verdict.expectations, &container->spec, &table, errors) < 0)
+        return -1;
+    return container->policy.treatment == TREATMENT_MANAGED
+               ? volumes_prepare(container, &verdict, errors)
+               : 0;
 }
 
 /* `of_config` is what is wrong with the configuration, which stops no untouched container. */
@@ -90,6 +95,8 @@ static int gate(const struct state *state, const struct config *config,
     if (container->policy.treatment == TREATMENT_AUDITED && container->findings.count == 0 &&
         judge(state, container, &container->findings) == 0)
         container->findings = (struct errors){0};
+    if (container->policy.treatment == TREATMENT_AUDITED)
+        verdict_warn(container);
     return container_store(container, container->engine.state_directory, errors);
 }
 
@@ -115,7 +122,8 @@ static int run(struct config_choice choice, struct errors *errors)
     int result = rewritten ? verify_rewritten(&state, &container, errors)
                            : gate(&state, &config, &of_config, &container, errors);
 
-    if (result < 0 || (!rewritten && treatment_is_judged(container.policy.treatment)))
+    if (result < 0 ||
+        (!rewritten && (treatment_is_judged(container.policy.treatment) || container.policy.rule)))
         event_append(config.audit_log, &container, errors);
     return result;
 }

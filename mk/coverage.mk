@@ -8,7 +8,7 @@ COVERAGE_GOAL := 90
 # Only in a GNU dialect does gcc know execv, and write the counters before it.
 COVERAGE_CFLAGS := -std=gnu11 -O0 --coverage
 # Left out: tests of the programs' linking, memory and system calls, which the counters change.
-COVERAGE_TESTS := $(filter-out $(patsubst %,bats/bundle/%.bats,faults hardening limits load programs), \
+COVERAGE_TESTS := $(filter-out $(patsubst %,bats/bundle/%.bats,hardening programs), \
 	$(wildcard bats/bundle/*.bats))
 
 .PHONY: coverage

@@ -13,8 +13,8 @@ teardown() {
 in_fips_mode() {
 	touch /etc/system-fips
 	# shellcheck disable=SC2016 # The inner shell expands it.
-	unshare --mount bash -ec 'mount --mkdir --bind /proc/sys/kernel /run/kernel; mount -t tmpfs tmpfs /proc/sys
-		mount --mkdir --bind /run/kernel /proc/sys/kernel; mkdir /proc/sys/crypto
+	unshare --mount bash -ec 'mount --mkdir --bind /proc/sys /run/sysctl; mount --make-rprivate /proc
+		mount -t tmpfs tmpfs /proc/sys; ln -s /run/sysctl/* /proc/sys; rm -f /proc/sys/crypto; mkdir /proc/sys/crypto
 		echo 1 >/proc/sys/crypto/fips_enabled; exec "$@"' - "$@"
 }
 

@@ -35,6 +35,8 @@ static int parse(char **words, struct invocation *invocation, struct errors *err
             invocation->request.entered = text_after(*words, "--entered=");
         else if (text_after(*words, "--program="))
             invocation->program = text_after(*words, "--program=");
+        else if (text_equal(*words, "--no-supervisor"))
+            invocation->supervises = false;
         else if (text_equal(*words, "--execvp"))
             invocation->execvp = true;
         else if (text_after(*words, "--notice="))

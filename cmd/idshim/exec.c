@@ -22,7 +22,7 @@ static bool provably_legacy(const struct invocation *invocation, const struct co
                        &container, NULL) < 0)
         return false;
     /* Where no engine dates the container, the runtime does. */
-    return container.policy.treatment == TREATMENT_LEGACY ||
+    return container.policy.treatment == TREATMENT_LEGACY || container.stored == STORED_MARK ||
            (container.engine.created == 0 && state.created < config->enforce_since);
 }
 

@@ -152,7 +152,8 @@ static void collect_findings(struct container *container)
 static int answer_dry_run(struct start *start, struct dry_run_request request)
 {
     struct container *container = &start->container;
-    collect_findings(container);
+    if (treatment_is_judged(container->policy.treatment))
+        collect_findings(container);
     report_error(&start->invocation->command,
                  dry_run_encode(dry_run_report(container, &container->findings), request));
     return -1;

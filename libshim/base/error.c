@@ -27,6 +27,7 @@ static const char *const code_names[] = {
     [ERROR_DROP_FAILED] = "drop-failed",
     [ERROR_SYSTEM] = "system-error",
     [ERROR_INSTALL_BROKEN] = "install-broken",
+    [ERROR_IMAGE_FORBIDDEN] = "image-forbidden",
 };
 
 const char *error_code_name(enum error_code code)
@@ -61,15 +62,21 @@ void errors_add(struct errors *errors, enum error_code code, const char *format,
         code = ERROR_SYSTEM;
     va_list arguments;
     va_start(arguments, format);
-    keep(errors, (struct error){code, number, text_vformat(format, arguments)});
+    keep(errors, (struct error){code, number, .message = text_vformat(format, arguments)});
     va_end(arguments);
+}
+
+struct error *errors_latest(struct errors *errors)
+{
+    return errors && errors->count > 0 && !errors->dropped ? &errors->items[errors->count - 1]
+                                                           : NULL;
 }
 
 int errors_wrap(struct errors *errors, enum error_code code, const char *before, const char *after)
 {
-    if (!errors || errors->count == 0 || errors->dropped > 0)
+    struct error *last = errors_latest(errors);
+    if (!last)
         return -1;
-    struct error *last = &errors->items[errors->count - 1];
     last->code = is_host_fault(last->number) ? ERROR_SYSTEM : code;
     last->message = text_format("%s%s%s", before, last->message, after);
     return -1;

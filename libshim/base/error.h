@@ -33,6 +33,7 @@ enum error_code {
     ERROR_DROP_FAILED,
     ERROR_SYSTEM,
     ERROR_INSTALL_BROKEN,
+    ERROR_IMAGE_FORBIDDEN,
 };
 
 enum {
@@ -46,6 +47,8 @@ struct error {
     enum error_code code;
     int number;          /* errno, if the message has "%m"; else 0 */
     const char *message; /* "what is wrong; what to do", in one line of ASCII */
+    const char *grant;   /* the JSON of a grant that would mend it, or NULL */
+    const char *rule;    /* the same for a rule */
 };
 
 struct errors {
@@ -75,6 +78,9 @@ int errors_wrap(struct errors *errors, enum error_code code, const char *before,
 
 /* Adds all of `more`. Returns -1 if there are any. */
 int errors_append(struct errors *errors, const struct errors *more);
+
+/* The entry that was added last; NULL if there is none, or if it was not kept. */
+struct error *errors_latest(struct errors *errors);
 
 /* The last entry's message, or NULL. */
 const char *errors_last(const struct errors *errors);

@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -158,6 +159,24 @@ int file_make_directory(const char *path, mode_t mode)
         result = mkdir(path, mode);
     umask(mask);
     return result == 0 || errno == EEXIST ? 0 : -1;
+}
+
+bool file_is_empty_directory(int directory)
+{
+    int fd = openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *list = fd < 0 ? NULL : fdopendir(fd);
+    if (!list) {
+        file_close(&fd);
+        return false;
+    }
+    const struct dirent *entry;
+    errno = 0;
+    while ((entry = readdir(list)) &&
+           (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..")))
+        ;
+    bool empty = !entry && errno == 0;
+    closedir(list);
+    return empty;
 }
 
 const char *file_identify(int fd)

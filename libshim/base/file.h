@@ -49,6 +49,9 @@ int file_sync_directory(const char *path);
 /* Makes `path` and its missing parents, each of exactly `mode`. */
 int file_make_directory(const char *path, mode_t mode);
 
+/* True only if the open directory is known to hold nothing. */
+bool file_is_empty_directory(int directory);
+
 /* True if both paths lead to one file. Either may be NULL. */
 bool file_same(const char *path, const char *other);
 

@@ -62,6 +62,27 @@ bool text_is_hex_id(const char *text)
     return text && strspn(text, "0123456789abcdef") == HEX_ID_LENGTH && !text[HEX_ID_LENGTH];
 }
 
+/* On a mismatch only the latest "*" takes one character more, so the work is at most quadratic. */
+bool text_matches(const char *text, const char *pattern, char except)
+{
+    const char *after_star = NULL, *star_end = NULL;
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            star_end = text;
+        } else if (*pattern == *text) {
+            pattern++;
+            text++;
+        } else if (after_star && *star_end != except) {
+            pattern = after_star;
+            text = ++star_end;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
 bool text_to_number(const char *text, size_t length, uint64_t max, uint64_t *number)
 {
     uint64_t value = 0;

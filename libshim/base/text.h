@@ -31,6 +31,9 @@ const char *text_after(const char *text, const char *prefix);
 /* True for 64 lower-case hex digits, the form of container IDs and digests. */
 bool text_is_hex_id(const char *text);
 
+/* True if `text` is `pattern`, where each "*" stands for any run of characters but `except`. */
+bool text_matches(const char *text, const char *pattern, char except);
+
 /* Reads `length` decimal digits and nothing else. False for no digits or a value above `max`. */
 bool text_to_number(const char *text, size_t length, uint64_t max, uint64_t *number);
 

@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/idmap.h"
+#include "base/table.h"
+#include "config/image_name.h"
+#include "json/json.h"
 
 enum grant_kind {
     GRANT_PATH,
@@ -29,25 +32,55 @@ struct grant {
 enum identity_source {
     IDENTITY_IMAGE,
     IDENTITY_FIXED,
+    IDENTITY_ASSIGNED,
+    IDENTITY_REQUESTED,
 };
 
 struct identity_choice {
     enum identity_source source;
-    struct ids ids; /* for IDENTITY_FIXED */
+    struct ids ids;   /* for IDENTITY_FIXED */
+    const char *user; /* for IDENTITY_ASSIGNED: a declaration, as USER takes it */
+    const char *rule; /* the name of the rule that says so; NULL for the top level */
 };
 
 /* What may differ from one container to the next. */
 struct settings {
     struct identity_choice identity;
+    bool image_home; /* "home": "image" */
+    bool account_view;
+    bool no_init; /* "init": "none" */
     bool allow_user_namespaces;
     struct grant *grants;
     size_t grant_count;
 };
 
+enum rule_treatment {
+    RULE_MANAGED,
+    RULE_UNTOUCHED,
+    RULE_REFUSED,
+};
+
+struct rule {
+    const char *name;
+    struct json *json; /* as the operator wrote it */
+    /* The conditions. One that is empty is not asked. */
+    struct strings digests;
+    struct image_name *names;
+    size_t name_count;
+    struct strings fallback_for;
+
+    enum rule_treatment treatment;
+    struct settings settings; /* the top level's with its own on top, but only its own grants */
+};
+
 struct config {
+    struct json *json;   /* as the operator wrote it; NULL with no file */
     const char *path;    /* the file that was read, or NULL */
     const char *runtime; /* NULL for the default */
     struct settings settings;
+    struct rule *rules; /* none if the file has any mistake */
+    size_t rule_count;
+    struct table rules_by_name;
     bool audit;
     int64_t enforce_since; /* nanoseconds since the epoch, or 0 */
     struct strings reserved;
@@ -80,11 +113,14 @@ MUST_CHECK int config_load(struct config_choice choice, struct config *config,
 /* What config_load leaves, for work that no mistake in the file may stop. */
 struct config config_load_lenient(struct config_choice choice);
 
-/* Reads a file's text over what `config` holds. The error is "line N: why". */
+/* Reads a file's text over what `config` holds. The error is "line N: why; what to do". */
 MUST_CHECK int config_parse(struct bytes text, struct config *config, struct errors *errors);
 
 /* Returns the absolute path of the runtime to hand off to, or NULL. */
 MUST_CHECK const char *config_runtime(const struct config *config, struct errors *errors);
+
+/* False for a rule that fits every container. */
+bool config_rule_has_conditions(const struct rule *rule);
 
 /* The key that holds a grant's subject: "path", "volume" or "device". */
 const char *config_grant_key(enum grant_kind kind);

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/table.h"
+#include "engine/docker_image.h"
 #include "engine/records.h"
 
 struct records {
@@ -149,36 +150,6 @@ static void read_origins(const struct records *records, const struct spec *spec,
     }
 }
 
-/* Returns the hex of a "sha256:" digest, or NULL. */
-static const char *digest_hex(struct json *value)
-{
-    const char *hex = text_after(json_string(value), "sha256:");
-    return text_is_hex_id(hex) ? hex : NULL;
-}
-
-/*
- * The classic store names an image by its config. containerd's names it by an index, whose
- * platforms may declare different users; then the way leads through the container's own manifest,
- * and `image_id` stays NULL until docker_read_image has gone it.
- */
-static bool find_image(const struct records *records, struct engine_info *engine)
-{
-    const char *manifest =
-        digest_hex(json_get(json_get(records->container, "ImageManifest"), "digest"));
-    const char *image = digest_hex(json_get(records->container, "Image"));
-    const char *driver = json_string(json_get(records->container, "Driver"));
-    if (manifest) {
-        strings_add(&engine->image_sources, manifest);
-    } else if (image && driver) {
-        engine->image_id = text_format("sha256:%s", image);
-        strings_add(&engine->image_sources, text_format("%s/image/%s/imagedb/content/sha256/%s",
-                                                        records->data_root, driver, image));
-    }
-    /* The classic builder's steps on FROM scratch have no image. */
-    return engine->image_sources.count > 0 ||
-           text_equal(json_string(json_get(records->container, "Image")), "");
-}
-
 static int docker_read(const struct engine_hints *hints, const struct spec *spec,
                        struct engine_info *engine, struct errors *errors)
 {
@@ -197,7 +168,7 @@ static int docker_read(const struct engine_hints *hints, const struct spec *spec
         return -1;
     if (!text_equal(json_string(json_get(records.container, "ID")), engine->id) ||
         !clock_parse(json_string(json_get(records.container, "Created")), &records.created) ||
-        !find_image(&records, engine))
+        !docker_image_locate(records.container, engine))
         return records_unreadable(path, "\"ID\", \"Created\" or \"Image\" is wrong", errors);
 
     struct json *merged = json_get(records.container, "Config");
@@ -217,46 +188,10 @@ static int docker_read(const struct engine_hints *hints, const struct spec *spec
     return 0;
 }
 
-static int read_through_manifest(const struct spec *spec, struct engine_info *engine,
-                                 struct errors *errors)
-{
-    /* The link leads to ROOT/io.containerd.runtime.v2.task/NAMESPACE/ID. */
-    const char *work = path_real(path_join(spec->bundle, "work"));
-    if (!work)
-        return records_unreadable(spec->bundle, "the link to containerd's root is missing", errors);
-    const char *blobs =
-        path_join(path_parent(work, 3), "io.containerd.content.v1.content/blobs/sha256");
-
-    const char *path = path_join(blobs, engine->image_sources.items[0]);
-    struct json *manifest = records_load(path, errors);
-    if (!manifest)
-        return -1;
-    const char *image = digest_hex(json_get(json_get(manifest, "config"), "digest"));
-    if (json_fault(manifest))
-        return FAIL(errors, ERROR_BUNDLE_INVALID, "in the image's manifest, %s; rebuild the image",
-                    json_fault(manifest));
-    if (!image)
-        return records_unreadable(path, "the config has no SHA-256 digest", errors);
-    engine->image_id = text_format("sha256:%s", image);
-    return records_read_declaration(path_join(blobs, image), engine, errors);
-}
-
-static int docker_read_image(const struct spec *spec, struct engine_info *engine,
-                             struct errors *errors)
-{
-    if (engine->image_sources.count == 0) {
-        engine->declaration = "";
-        return 0;
-    }
-    if (engine->image_id)
-        return records_read_declaration(engine->image_sources.items[0], engine, errors);
-    return read_through_manifest(spec, engine, errors);
-}
-
 const struct engine engine_docker = {
     .name = "docker",
     .owns = docker_owns,
     .suspected = docker_suspected,
     .read = docker_read,
-    .read_image = docker_read_image,
+    .read_image = docker_image_read,
 };

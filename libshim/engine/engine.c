@@ -44,6 +44,7 @@ int engine_identify(const struct engine_hints *hints, const struct spec *spec, c
     *engine = (struct engine_info){
         .id = id ? id : path_base(spec->bundle),
         .deletes = records_containerd_namespace(spec->bundle) != NULL,
+        .process_user = spec->process.user,
         .origins = mem_alloc(spec->mount_count, sizeof *engine->origins),
     };
     engine->type = find_engine(hints, spec, engine->id, errors);
@@ -56,7 +57,17 @@ int engine_identify(const struct engine_hints *hints, const struct spec *spec, c
 
 int engine_read_image(const struct spec *spec, struct engine_info *engine, struct errors *errors)
 {
-    return engine->type->read_image(spec, engine, errors);
+    if (!image_name_parse(engine->image_name, &engine->reference))
+        engine->reference = (struct image_name){0};
+    int result = engine->type->read_image(spec, engine, errors);
+    records_add_digest(engine, engine->image_id);
+    return result;
+}
+
+bool engine_digests_are_proven(const struct engine_info *engine)
+{
+    return engine->image_config &&
+           (!engine->type->layers_match || engine->type->layers_match(engine));
 }
 
 bool engine_image_may_annotate(const struct engine_info *engine, const char *name)

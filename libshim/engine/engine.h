@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "config/image_name.h"
 #include "oci/spec.h"
 
 /* Where the engine's records say that a mount comes from. */
@@ -52,10 +53,18 @@ struct engine_info {
 
     const char *image_id;         /* or NULL; final only after engine_read_image */
     struct strings image_sources; /* for the engine's own file: where the image's config may lie */
-    const char *declaration;      /* after engine_read_image; "" for none */
     bool adds_accounts;           /* the engine writes entries of its own into /etc/passwd */
+    bool adds_home;               /* it puts HOME in the spec unasked */
+
+    /* From engine_read_image. */
+    struct json *image_config;   /* or NULL */
+    const char *declaration;     /* "" for none; NULL if it cannot be read */
+    const char *image_home;      /* from the image's ENV, or NULL */
+    struct image_name reference; /* it has no repository if the creator gave an ID */
+    struct strings digests;      /* all that the engine's files claim for the image */
 
     enum request request;
+    struct ids process_user; /* as the engine resolved it */
     const char *requested_user;
     bool groups_added;
     bool has_implied_user; /* the engine may put `implied_user` in the spec unasked */
@@ -80,9 +89,12 @@ struct engine_hints {
 MUST_CHECK int engine_identify(const struct engine_hints *hints, const struct spec *spec,
                                const char *id, struct engine_info *engine, struct errors *errors);
 
-/* Fills `declaration`. Only a first start may need this: the image can be gone by the next. */
+/* Only a first start may need this: the image can be gone by the next. */
 MUST_CHECK int engine_read_image(const struct spec *spec, struct engine_info *engine,
                                  struct errors *errors);
+
+/* True if the container's files are provably those of the image that has these `digests`. */
+bool engine_digests_are_proven(const struct engine_info *engine);
 
 /* False only if the spec's annotation `name` provably did not come from the image. */
 bool engine_image_may_annotate(const struct engine_info *engine, const char *name);

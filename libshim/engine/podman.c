@@ -8,6 +8,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "engine/conmon.h"
+#include "engine/podman_image.h"
 #include "engine/records.h"
 
 #define CONTAINERS_SUFFIX "-containers"
@@ -51,17 +52,8 @@ static int search_list(const char *path, const char *id, struct json **entry, st
     if (*entry || !file_may_exist(path))
         return 0;
     struct json *list = records_load(path, errors);
-    if (!list)
-        return -1;
-    /* From the end, where new containers are; and only an entry that names the ID is opened. */
-    for (size_t i = json_count(json_array(list)); i-- > 0 && !*entry;) {
-        struct json *candidate = json_at(list, i);
-        struct bytes source = json_source(candidate);
-        if (memmem(source.data, source.size, id, strlen(id)) &&
-            text_equal(json_string(json_get(candidate, "id")), id))
-            *entry = candidate;
-    }
-    return 0;
+    *entry = records_find_entry(list, id);
+    return list ? 0 : -1;
 }
 
 static int search_store(const char *root, const char *driver, const char *id, struct json **entry,
@@ -235,33 +227,6 @@ static void read_origins(struct store *store, const struct spec *spec, struct en
         engine->origins[i] = find_origin(store, spec, &spec->mounts[i]);
 }
 
-/* containers/storage names a file after its key: "=" and the key in padded base64. */
-static const char *big_data_name(const char *key)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    size_t length = strlen(key);
-    char *name = mem_alloc(length * 2 + 6, 1);
-    char *end = stpcpy(name, "=");
-    for (size_t i = 0; i < length; i += 3) {
-        uint32_t group = 0;
-        for (size_t j = 0; j < 3; j++)
-            group = group << 8 | (i + j < length ? (unsigned char)key[i + j] : 0);
-        for (size_t j = 0; j < 4; j++)
-            *end++ = (char)(i + j <= length ? digits[group >> (18 - 6 * j) & 63] : '=');
-    }
-    return name;
-}
-
-static void find_image(const struct store *store, const char *image, struct engine_info *engine)
-{
-    engine->image_id = text_format("sha256:%s", image);
-    const char *name = big_data_name(engine->image_id);
-    for (size_t i = 0; i < store->image_stores.count; i++)
-        strings_add(&engine->image_sources,
-                    text_format("%s/%s-images/%s/%s", store->image_stores.items[i], store->driver,
-                                image, name));
-}
-
 static void read_metadata(struct json *entry, struct engine_info *engine)
 {
     struct bytes text = json_bytes(json_get(entry, "metadata"));
@@ -289,7 +254,7 @@ static bool inside_id(const struct idmap *map, uint32_t outside, uint32_t *insid
 static void read_request(const struct spec *spec, struct engine_info *engine)
 {
     engine->request = REQUEST_RESOLVED;
-    engine->adds_accounts = true;
+    engine->adds_accounts = engine->adds_home = true;
     engine->creator_maps = spec->user_namespace.present;
     engine->privileged =
         text_equal(spec_annotation(spec, "io.podman.annotations.privileged"), "TRUE");
@@ -332,39 +297,10 @@ static int podman_read(const struct engine_hints *hints, const struct spec *spec
                                   "the container's \"image\" or \"created\" is wrong", errors);
     engine->created = store.created;
     if (*image)
-        find_image(&store, image, engine);
+        podman_image_locate(&store.image_stores, store.driver, image, engine);
     read_request(spec, engine);
     read_origins(&store, spec, engine);
     return 0;
-}
-
-static int podman_read_image(const struct spec *spec, struct engine_info *engine,
-                             struct errors *errors)
-{
-    (void)spec;
-    if (!engine->image_id) {
-        engine->declaration = "";
-        return 0;
-    }
-    for (size_t i = 0; i < engine->image_sources.count; i++)
-        if (file_may_exist(engine->image_sources.items[i]))
-            return records_read_declaration(engine->image_sources.items[i], engine, errors);
-    return FAIL(errors, ERROR_ENGINE_UNREADABLE,
-                "the config of image %s is in no store that idshim knows; list Podman's other "
-                "image stores under \"image_stores\"",
-                engine->image_id);
-}
-
-/* The manifest lies beside the config. */
-static bool podman_image_lacks_annotation(const struct engine_info *engine, const char *name)
-{
-    for (size_t i = 0; i < engine->image_sources.count; i++) {
-        const char *path = path_join(path_parent(engine->image_sources.items[i], 1), "manifest");
-        struct json *manifest = json_object(records_load(path, NULL));
-        if (manifest)
-            return !json_lookup(json_get(manifest, "annotations"), name) && !json_fault(manifest);
-    }
-    return !engine->image_id;
 }
 
 const struct engine engine_podman = {
@@ -372,6 +308,7 @@ const struct engine engine_podman = {
     .owns = podman_owns,
     .suspected = podman_suspected,
     .read = podman_read,
-    .read_image = podman_read_image,
+    .read_image = podman_image_read,
+    .layers_match = podman_image_layers_match,
     .image_lacks_annotation = podman_image_lacks_annotation,
 };

@@ -43,7 +43,26 @@ const char *records_declaration(struct json *value)
     return declaration;
 }
 
-int records_read_declaration(const char *path, struct engine_info *engine, struct errors *errors)
+void records_add_digest(struct engine_info *engine, const char *digest)
+{
+    if (text_is_hex_id(text_after(digest, "sha256:")) && !strings_contain(&engine->digests, digest))
+        strings_add(&engine->digests, digest);
+}
+
+/* From the end, where new entries are; and only an entry that names the ID is opened. */
+struct json *records_find_entry(struct json *list, const char *id)
+{
+    for (size_t i = json_count(json_array(list)); i-- > 0;) {
+        struct json *candidate = json_at(list, i);
+        struct bytes source = json_source(candidate);
+        if (memmem(source.data, source.size, id, strlen(id)) &&
+            text_equal(json_string(json_get(candidate, "id")), id))
+            return candidate;
+    }
+    return NULL;
+}
+
+int records_read_config(const char *path, struct engine_info *engine, struct errors *errors)
 {
     if (!file_may_exist(path))
         return FAIL(errors, ERROR_ENGINE_UNREADABLE,
@@ -60,6 +79,8 @@ int records_read_declaration(const char *path, struct engine_info *engine, struc
         return FAIL(errors, ERROR_BUNDLE_INVALID, "in the image's config, %s; rebuild the image",
                     json_fault(image));
     engine->declaration = declaration;
+    engine->image_config = image;
+    engine->image_home = process_variable(json_lookup(json_get(image, "config"), "Env"), "HOME=");
     return 0;
 }
 

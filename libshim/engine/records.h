@@ -13,6 +13,8 @@ struct engine {
     int (*read)(const struct engine_hints *hints, const struct spec *spec,
                 struct engine_info *engine, struct errors *errors);
     int (*read_image)(const struct spec *spec, struct engine_info *engine, struct errors *errors);
+    /* True if the image has the layers that its config lists. NULL if the engine sees to that. */
+    bool (*layers_match)(const struct engine_info *engine);
     /* True only if the image provably has no such annotation. May be NULL. */
     bool (*image_lacks_annotation)(const struct engine_info *engine, const char *name);
 };
@@ -32,9 +34,15 @@ MUST_CHECK struct json *records_load(const char *path, struct errors *errors);
 /* Adds engine-unreadable for a record that makes no sense, and returns -1. */
 MUST_CHECK int records_unreadable(const char *path, const char *problem, struct errors *errors);
 
-/* Reads `declaration` from an image's config. */
-MUST_CHECK int records_read_declaration(const char *path, struct engine_info *engine,
-                                        struct errors *errors);
+/* Adds to the engine's `digests`, unless it is there already, or no SHA-256 digest. */
+void records_add_digest(struct engine_info *engine, const char *digest);
+
+/* The entry with that "id" in a list of containers/storage's; or NULL. */
+struct json *records_find_entry(struct json *list, const char *id);
+
+/* Fills `image_config`, `declaration` and `image_home`. */
+MUST_CHECK int records_read_config(const char *path, struct engine_info *engine,
+                                   struct errors *errors);
 
 /* Makes a JSON string a declaration: never NULL, and with no NUL to cut it short. */
 const char *records_declaration(struct json *value);

@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/mem.h"
 #include "base/rootfs.h"
 
 #define ADVICE "fix the image, or declare a pair of numbers, as in USER 1000:1000"
 
-enum { NAME, PASSWORD, ID, PASSWD_GID, PASSWD_COMMENT, PASSWD_FIELDS = 7 };
+enum { NAME, PASSWORD, ID, PASSWD_GID, PASSWD_COMMENT, PASSWD_HOME, PASSWD_SHELL, PASSWD_FIELDS };
 enum { GROUP_MEMBERS = 3, GROUP_FIELDS };
 
 /* Fields point into the file's text, and so do not end in a NUL. */
@@ -189,6 +190,75 @@ int accounts_find_group(struct accounts *accounts, const char *name, uint32_t *g
     if (found > 0)
         field_id(entry.fields[ID], gid);
     return found;
+}
+
+static const char *field_text(const struct entry *entry, size_t index)
+{
+    return text_copy(entry->fields[index].data, entry->fields[index].size);
+}
+
+static struct account read_account(const struct entry *entry)
+{
+    struct account account = {.name = field_text(entry, NAME)};
+    if (entry->field_count == GROUP_FIELDS) {
+        field_id(entry->fields[ID], &account.ids.gid);
+        account.members = field_text(entry, GROUP_MEMBERS);
+        return account;
+    }
+    field_id(entry->fields[ID], &account.ids.uid);
+    field_id(entry->fields[PASSWD_GID], &account.ids.gid);
+    account.comment = field_text(entry, PASSWD_COMMENT);
+    account.home = field_text(entry, PASSWD_HOME);
+    account.shell = field_text(entry, PASSWD_SHELL);
+    return account;
+}
+
+static int list_entries(struct cursor *cursor, size_t field_count, bool skip_added,
+                        struct account_list *list, struct errors *errors)
+{
+    struct entry entry;
+    int result;
+    *list = (struct account_list){0};
+    for (size_t seen = 0; (result = next_entry(cursor, &entry, errors)) > 0; seen++) {
+        if (seen == ACCOUNTS_LIST_LIMIT)
+            return refuse_line(cursor, "comes after 100000 entries", errors);
+        if (!find_flaw(&entry, field_count) && !(skip_added && added_by_engine(&entry)))
+            MEM_APPEND(list->items, list->count) = read_account(&entry);
+    }
+    return result;
+}
+
+int accounts_list_users(struct accounts *accounts, struct account_list *list, struct errors *errors)
+{
+    struct cursor cursor;
+    if (open_cursor(accounts, "/etc/passwd", &accounts->passwd, &cursor, errors) < 0)
+        return -1;
+    return list_entries(&cursor, PASSWD_FIELDS, accounts->skip_added, list, errors);
+}
+
+int accounts_list_groups(struct accounts *accounts, struct account_list *list,
+                         struct errors *errors)
+{
+    struct cursor cursor;
+    if (open_cursor(accounts, "/etc/group", &accounts->group, &cursor, errors) < 0)
+        return -1;
+    return list_entries(&cursor, GROUP_FIELDS, false, list, errors);
+}
+
+const struct account *accounts_with_name(const struct account_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (text_equal(list->items[i].name, name))
+            return &list->items[i];
+    return NULL;
+}
+
+const struct account *accounts_with_uid(const struct account_list *list, uint32_t uid)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].ids.uid == uid)
+            return &list->items[i];
+    return NULL;
 }
 
 static bool lists_member(struct bytes members, const char *user)

@@ -5,7 +5,7 @@
 #include "base/idmap.h"
 #include "identity/declaration.h"
 
-enum { ACCOUNTS_LINE_LIMIT = 1 << 20 };
+enum { ACCOUNTS_LINE_LIMIT = 1 << 20, ACCOUNTS_LIST_LIMIT = 100000 };
 
 /* Set `root` and `skip_added`. Each file is read when it is first needed, and only once. */
 struct accounts {
@@ -18,8 +18,26 @@ struct accounts {
 
 struct account {
     const char *name;
-    struct ids ids;
+    struct ids ids; /* a group has only the GID */
+    /* Only in a list. No field holds a colon or a newline. */
+    const char *comment, *home, *shell;
+    const char *members; /* of a group */
 };
+
+struct account_list {
+    struct account *items;
+    size_t count;
+};
+
+/* Every entry that is well-formed, in order. */
+MUST_CHECK int accounts_list_users(struct accounts *accounts, struct account_list *list,
+                                   struct errors *errors);
+MUST_CHECK int accounts_list_groups(struct accounts *accounts, struct account_list *list,
+                                    struct errors *errors);
+
+/* The first entry that fits, as libc finds it; or NULL. */
+const struct account *accounts_with_name(const struct account_list *list, const char *name);
+const struct account *accounts_with_uid(const struct account_list *list, uint32_t uid);
 
 /* These return 1 if they found it, 0 if not, and -1 with account-file. */
 MUST_CHECK int accounts_find_user(struct accounts *accounts, struct principal user,

@@ -36,10 +36,7 @@ int declaration_parse(const char *text, struct declaration *declaration, struct 
     if (!problem && parsed.has_group)
         problem = parse_half(colon + 1, strlen(colon + 1), &parsed.group);
     if (problem)
-        return FAIL(errors, ERROR_USER_MALFORMED,
-                    "image declares USER %s, which has %s; declare a name or a pair of IDs, as in "
-                    "USER app or USER 1000:1000",
-                    text_safe(text), problem);
+        return FAIL(errors, ERROR_USER_MALFORMED, "%s", problem);
     *declaration = parsed;
     return 0;
 }

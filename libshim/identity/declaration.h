@@ -20,6 +20,7 @@ struct declaration {
     struct principal group;
 };
 
-/* Refuses with user-malformed, and so an empty text too. Opens nothing. */
+/* The error is what the text has, such as "a sign", to be wrapped. An empty text is malformed too.
+ */
 MUST_CHECK int declaration_parse(const char *text, struct declaration *declaration,
                                  struct errors *errors);

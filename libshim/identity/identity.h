@@ -7,19 +7,26 @@
 
 struct identity {
     enum identity_source source;
-    const char *image_id;    /* or NULL */
-    const char *declaration; /* "" for none */
+    const char *image_id; /* or NULL */
+    const char
+        *declaration; /* the one that was resolved, or in fixed mode the image's; may be "" */
     struct ids ids;
     const char *presentation_user;
+    const char *home;
+    const char *rule; /* the name of the one that fitted at the first start, or NULL */
 };
 
-/* Resolves a first start's identity. `engine` must hold the declaration. */
+/* Resolves a first start's identity, with the workspace as its home. `engine` must hold the
+ * declaration. */
 MUST_CHECK int identity_resolve(struct identity_choice choice, const struct engine_info *engine,
                                 struct accounts *accounts, struct identity *identity,
                                 struct errors *errors);
 
 /* The pair that an engine would take from `declaration`, root included. False if unknown. */
 bool identity_engine_default(const char *declaration, struct accounts *accounts, struct ids *ids);
+
+/* What the creator gave as --user; NULL for nothing, or for the supervisor. */
+const char *identity_requested_user(const struct engine_info *engine, struct accounts *accounts);
 
 /* Who picked it, for a message: "the image", "fixed mode". */
 const char *identity_chooser(const struct identity *identity);

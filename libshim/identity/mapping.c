@@ -67,6 +67,9 @@ int mapping_resolve(const struct spec *spec, const struct identity *identity,
     const char *who = identity->source == IDENTITY_FIXED
                           ? text_format("the fixed identity %u:%u", ids.uid, ids.gid)
                           : text_format("USER %s", text_safe(identity->declaration));
+    if (identity->source == IDENTITY_ASSIGNED || identity->source == IDENTITY_REQUESTED)
+        who = text_format("the %s user %s", config_source_name(identity->source),
+                          text_safe(identity->declaration));
     struct mapping mapped;
     if (translate(&uids, "UID", who, ids.uid, &mapped.agent.uid, errors) < 0 ||
         translate(&gids, "GID", who, ids.gid, &mapped.agent.gid, errors) < 0 ||

@@ -17,7 +17,8 @@ static bool user_overridden(struct ids asked, const struct engine_info *engine,
                             struct accounts *accounts, const struct identity *identity)
 {
     /* 0 names the supervisor. */
-    if (ids_equal(asked, identity->ids) || ids_equal(asked, (struct ids){0, 0}))
+    if (identity->source == IDENTITY_REQUESTED || ids_equal(asked, identity->ids) ||
+        ids_equal(asked, (struct ids){0, 0}))
         return false;
     if (engine->request == REQUEST_RECORDED)
         return !text_equal(engine->requested_user, engine->declaration);
@@ -87,28 +88,34 @@ static bool groups_added(const struct process *process, const struct engine_info
     return false;
 }
 
-int override_check(const struct spec *spec, const struct engine_info *engine,
-                   struct accounts *accounts, const struct identity *identity,
-                   struct errors *errors)
+int override_check_user(const struct spec *spec, const struct engine_info *engine,
+                        struct accounts *accounts, const struct identity *identity,
+                        struct errors *errors)
 {
     const struct process *process = &spec->process;
-    if (engine->request == REQUEST_UNKNOWN)
-        return 0;
-    if (user_overridden(process->user, engine, accounts, identity))
+    if (engine->request != REQUEST_UNKNOWN &&
+        user_overridden(process->user, engine, accounts, identity))
         return FAIL(errors, ERROR_USER_OVERRIDE,
                     "--user asks for %s, but %s makes the agent %u:%u; leave --user out, or %s",
                     text_safe(process->user_text), identity_chooser(identity), identity->ids.uid,
                     identity->ids.gid,
-                    identity->source == IDENTITY_FIXED ? "have the operator change the pair"
-                                                       : "change the image's USER");
-    if (groups_added(process, engine, accounts))
-        return FAIL(errors, ERROR_USER_OVERRIDE,
-                    "--group-add asks for a group, but the agent has no supplementary groups; "
-                    "leave it out, and have the operator grant the device or the path");
-    if (spec_annotation(spec, "run.oci.keep_original_groups"))
-        return FAIL(errors, ERROR_USER_OVERRIDE,
-                    "--group-add keep-groups, or the annotation run.oci.keep_original_groups, asks "
-                    "for the caller's groups, but the agent has none; leave it out, and have the "
-                    "operator grant the device or the path");
+                    identity->source == IDENTITY_IMAGE ? "change the image's USER"
+                                                       : "have the operator change the pair");
     return 0;
+}
+
+void override_check_groups(const struct spec *spec, const struct engine_info *engine,
+                           struct accounts *accounts, struct errors *errors)
+{
+    if (engine->request == REQUEST_UNKNOWN)
+        return;
+    if (groups_added(&spec->process, engine, accounts))
+        errors_add(errors, ERROR_USER_OVERRIDE,
+                   "--group-add asks for a group, but the agent has no supplementary groups; "
+                   "leave it out, and have the operator grant the device or the path");
+    else if (spec_annotation(spec, "run.oci.keep_original_groups"))
+        errors_add(errors, ERROR_USER_OVERRIDE,
+                   "--group-add keep-groups, or the annotation run.oci.keep_original_groups, asks "
+                   "for the caller's groups, but the agent has none; leave it out, and have the "
+                   "operator grant the device or the path");
 }

@@ -46,6 +46,16 @@ struct json *json_new_strings(const struct strings *list)
     return array;
 }
 
+struct json *json_from_text(const char *text)
+{
+    return json_parse((struct bytes){text, strlen(text)}, NULL);
+}
+
+struct json *json_copy(struct json *container)
+{
+    return json_parse(json_write(container), NULL);
+}
+
 struct json *json_append(struct json *array, struct json *value)
 {
     json_open(array);
@@ -84,6 +94,12 @@ void json_set_string(struct json *object, const char *key, const char *text)
 void json_set_number(struct json *object, const char *key, uint64_t number)
 {
     json_set(object, key, json_new_number(number));
+}
+
+void json_merge(struct json *object, struct json *more)
+{
+    for (size_t i = 0; i < json_count(json_object(more)); i++)
+        json_set(object, more->items[i]->key, more->items[i]);
 }
 
 void json_remove(struct json *object, const char *key)

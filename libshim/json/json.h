@@ -83,11 +83,17 @@ struct json *json_new_number(uint64_t number);
 struct json *json_new_boolean(bool truth);
 struct json *json_new_strings(const struct strings *list);
 
+/* A container that shares nothing with the original, from text that is known to be one. */
+struct json *json_from_text(const char *text);
+struct json *json_copy(struct json *container);
+
 /* Adds or replaces a member, in place. These two return `value`. */
 struct json *json_set(struct json *object, const char *key, struct json *value);
 struct json *json_append(struct json *array, struct json *value);
 void json_set_string(struct json *object, const char *key, const char *text);
 void json_set_number(struct json *object, const char *key, uint64_t number);
+/* Moves each member of `more`, which may be NULL, into `object`. */
+void json_merge(struct json *object, struct json *more);
 void json_remove(struct json *object, const char *key);
 void json_remove_if(struct json *object, bool (*unwanted)(const char *key));
 /* Returns the member `key`, an array or object by `type`, and adds an empty one if it is absent. */

@@ -23,7 +23,7 @@ struct strings environment_protected(const struct identity *identity, bool opens
         const char *value;
         bool set;
     } variables[] = {
-        {"HOME", LAYOUT_WORKSPACE, true},
+        {"HOME", identity->home, true},
         {"USER", identity->presentation_user, true},
         {"LOGNAME", identity->presentation_user, true},
         {"IDSHIM_UID", uid, true},

@@ -38,11 +38,13 @@ int labels_check(const struct process *process, const char *init, struct errors 
 
 int labels_apply(const struct spec *spec, const char *guest_directory, struct errors *errors)
 {
-    static const char *const names[] = {".", LAYOUT_RECORD_NAME, LAYOUT_INIT_CONFIG_NAME};
+    static const char *const names[] = {".", LAYOUT_RECORD_NAME, LAYOUT_INIT_CONFIG_NAME, "passwd",
+                                        "group"};
     if (!spec->mount_label || selinux_mode() == SELINUX_OFF)
         return 0;
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-        if (selinux_set_label(path_join(guest_directory, names[i]), spec->mount_label) < 0)
+        if (selinux_set_label(path_join(guest_directory, names[i]), spec->mount_label) < 0 &&
+            errno != ENOENT)
             return FAIL(errors, ERROR_SYSTEM,
                         "cannot give %s the label %s: %m; look for a denial in the audit log",
                         text_safe(guest_directory), text_safe(spec->mount_label));

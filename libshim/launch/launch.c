@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/host.h"
 #include "base/layout.h"
@@ -14,6 +15,7 @@
 #include "launch/environment.h"
 #include "launch/labels.h"
 #include "launch/steps.h"
+#include "launch/volumes.h"
 #include "policy/agent_access.h"
 #include "policy/reserved.h"
 #include "state/load.h"
@@ -70,9 +72,13 @@ static struct entry first_entry(const struct launch *launch)
             entry.replaced = 2;
 
     if (!program) {
-        const char *cwd = text_format("--cwd=%s", launch->verdict->cwd);
-        entry.words =
-            entry_through_init("start", entry.replaced ? WORDS(cwd, "--execvp") : WORDS(cwd));
+        struct strings options = {0};
+        strings_add(&options, text_format("--cwd=%s", launch->verdict->cwd));
+        if (entry.replaced)
+            strings_add(&options, "--execvp");
+        if (!container->policy.supervised)
+            strings_add(&options, "--no-supervisor");
+        entry.words = entry_through_init("start", options);
         return entry;
     }
     const char *inside = path_join(LAYOUT_BIN, path_base(program));
@@ -119,9 +125,9 @@ static int check_command(const struct launch *launch, struct errors *errors)
     return found < 0 && final ? -1 : 0;
 }
 
-static int check_room(const struct spec *spec, struct errors *errors)
+static int check_room(const struct container *container, struct errors *errors)
 {
-    if (spec->process_limit != 1)
+    if (container->spec.process_limit != 1 || !container->policy.supervised)
         return 0;
     return FAIL(errors, ERROR_SYSTEM,
                 "the supervisor could not fork the agent, since the container may have only one "
@@ -136,7 +142,7 @@ int launch_rewrite(struct launch *launch, struct errors *errors)
     if (!init)
         return FAIL(errors, ERROR_INSTALL_BROKEN,
                     "idshim-init is missing from beside idshim; install idshim again");
-    if ((program ? supervisor_check(program, errors) : check_room(spec, errors)) < 0 ||
+    if ((program ? supervisor_check(program, errors) : check_room(launch->container, errors)) < 0 ||
         syscalls_lend(launch, errors) < 0 || labels_check(&spec->process, init, errors) < 0)
         return -1;
 
@@ -165,7 +171,9 @@ int launch_dry_run(struct container *container, struct errors *errors)
 {
     struct verdict verdict;
     struct launch launch = {container, &verdict, .state_directory = host_run_directory()};
-    return verdict_decide(container, &verdict, errors) < 0 ? -1 : launch_rewrite(&launch, errors);
+    int result = verdict_decide(container, &verdict, errors);
+    verdict_warn(container);
+    return result < 0 ? -1 : launch_rewrite(&launch, errors);
 }
 
 static struct bytes format_init_config(const struct launch *launch)
@@ -190,13 +198,23 @@ static struct bytes format_init_config(const struct launch *launch)
     return (struct bytes){data, (size_t)(end - data)};
 }
 
+/* With no content, a file from an earlier start is removed. Returns 0, or -1 and errno. */
+static int write_for_guest(const char *guest, const char *name, struct bytes content)
+{
+    if (content.data)
+        return file_write(path_join(guest, name), content, 0444);
+    return unlink(path_join(guest, name)) < 0 && errno != ENOENT ? -1 : 0;
+}
+
 static int write_files(const struct launch *launch, struct errors *errors)
 {
     const struct spec *spec = &launch->container->spec;
+    const struct account_view *view = &launch->verdict->account_view;
     const char *directory = launch->state_directory;
     const char *guest = record_guest_directory(directory);
-    if (file_write(path_join(guest, LAYOUT_INIT_CONFIG_NAME), format_init_config(launch), 0444) <
-            0 ||
+    if (write_for_guest(guest, LAYOUT_INIT_CONFIG_NAME, format_init_config(launch)) < 0 ||
+        write_for_guest(guest, "passwd", view->passwd) < 0 ||
+        write_for_guest(guest, "group", view->group) < 0 ||
         file_write(path_join(directory, "config.json"), json_write(spec->json), 0600) < 0)
         return FAIL(errors, ERROR_SYSTEM, "cannot write in %s: %m; make room there, and try again",
                     text_safe(directory));
@@ -207,7 +225,9 @@ int launch_commit(const struct launch *launch, struct errors *errors)
 {
     const struct container *container = launch->container;
     const char *directory = launch->state_directory;
-    if (workspace_prepare(launch, errors) < 0 || container_store(container, directory, errors) < 0)
+    if (workspace_prepare(launch, errors) < 0 ||
+        volumes_prepare(container, launch->verdict, errors) < 0 ||
+        container_store(container, directory, errors) < 0)
         return -1;
 
     if (write_files(launch, errors) < 0) {

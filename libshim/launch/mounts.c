@@ -173,6 +173,28 @@ static void add_reserved(const struct launch *launch, const char *init, struct j
     }
 }
 
+/* An account file that the creator may mount is the creator's to get right. */
+static bool is_brought(const struct launch *launch, const char *target)
+{
+    for (size_t i = 0; i < launch->container->spec.mount_count; i++) {
+        const struct mount_plan *plan = &launch->verdict->mounts[i];
+        if (plan->role != ROLE_ENGINE_FILE && plan->target && path_overlaps(plan->target, target))
+            return true;
+    }
+    return false;
+}
+
+/* The view was built from these very paths, which proved that no link lies on the way. */
+static void add_account_view(const struct launch *launch, struct json *list)
+{
+    static const char *const targets[] = {"/etc/passwd", "/etc/group"};
+    const char *guest = record_guest_directory(launch->state_directory);
+    for (size_t i = 0; launch->verdict->account_view.passwd.data && i < ARRAY_SIZE(targets); i++)
+        if (!is_brought(launch, targets[i]))
+            add_mount(list, "bind", path_join(guest, path_base(targets[i])), targets[i],
+                      SEALED_DATA);
+}
+
 void mounts_rewrite(const struct launch *launch, const char *init)
 {
     const struct spec *spec = &launch->container->spec;
@@ -191,5 +213,6 @@ void mounts_rewrite(const struct launch *launch, const char *init)
         json_append(list, spec->mounts[i].json);
         add_inner(launch, &spec->mounts[i], plan, list);
     }
+    add_account_view(launch, list);
     add_reserved(launch, init, list);
 }

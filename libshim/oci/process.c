@@ -41,11 +41,10 @@ static void read_capabilities(struct json *capabilities, struct process *process
         process->has_capabilities |= json_count(json_array(json_get(capabilities, held[i]))) > 0;
 }
 
-const char *process_read_environment(struct json *json)
+const char *process_variable(struct json *env, const char *prefix)
 {
-    struct json *search = NULL;
-    struct json *env = json_array(json_get(json, "env"));
-    for (size_t i = 0; i < json_count(env); i++) {
+    struct json *found = NULL;
+    for (size_t i = 0; i < json_count(json_array(env)); i++) {
         struct json *variable = json_at(env, i);
         if (json_type(variable) != JSON_STRING) {
             json_reject(env, "must hold only strings");
@@ -53,11 +52,16 @@ const char *process_read_environment(struct json *json)
         }
         /* There may be 16 MiB of them, so none is kept. */
         const void *mark = mem_mark();
-        if (text_after(json_bytes(variable).data, "PATH="))
-            search = variable;
+        if (text_after(json_bytes(variable).data, prefix))
+            found = variable;
         mem_release_to(mark);
     }
-    return text_after(json_bytes(search).data, "PATH=");
+    return text_after(json_bytes(found).data, prefix);
+}
+
+const char *process_read_environment(struct json *json)
+{
+    return process_variable(json_get(json, "env"), "PATH=");
 }
 
 struct process process_read(struct json *json)

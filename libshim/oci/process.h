@@ -20,6 +20,9 @@ struct process {
     const char *selinux_label; /* or NULL */
 };
 
+/* In a list of variables, the last value after `prefix`, such as "HOME="; or NULL. */
+const char *process_variable(struct json *env, const char *prefix);
+
 /* Leaves a fault unless the "env" of a process or a hook holds only strings. Returns its $PATH. */
 const char *process_read_environment(struct json *json);
 

@@ -114,18 +114,27 @@ static const char *add_owner(const struct check_context *context, struct access_
     return " (with crun, or runc 1.2 or later, behind idshim)";
 }
 
-static const char *offer_grant(const struct check_context *context, struct access_request request)
+/* Returns its JSON. `also` is what else the operator must know. */
+static const char *make_grant(const struct check_context *context, struct access_request request,
+                              struct ids ids, const char **also)
 {
     enum grant_kind kind = request.volume   ? GRANT_VOLUME
                            : request.device ? GRANT_DEVICE
                                             : GRANT_PATH;
-    struct ids ids = context->identity->ids;
     struct json *grant = json_new_object();
     json_set_string(grant, config_grant_key(kind), request.volume ? request.volume : request.path);
     json_set_string(grant, "access", request.writes ? "rw" : "ro");
     json_set(grant, "identities", json_new_strings(&WORDS(text_format("%u:%u", ids.uid, ids.gid))));
-    const char *also = add_owner(context, request, grant);
-    return text_format("have the operator%s add to \"grants\": %s", also, json_write_ascii(grant));
+    *also = add_owner(context, request, grant);
+    return json_write_ascii(grant);
+}
+
+void grants_attach(struct check_context *context)
+{
+    struct error *error = errors_latest(context->errors);
+    if (error)
+        error->grant = context->advised_grant;
+    context->advised_grant = NULL;
 }
 
 const char *grants_advise(struct check_context *context, struct access_request request)
@@ -148,9 +157,14 @@ const char *grants_advise(struct check_context *context, struct access_request r
         return text_format("no grant is offered, since it would hand over %s; leave it out, or "
                            "copy what the job needs to a directory of its own",
                            danger);
+    const char *also;
+    const struct identity *grantee = context->offered ? context->offered : context->identity;
+    if (grantee)
+        context->advised_grant = make_grant(context, request, grantee->ids, &also);
     if (!context->identity)
         return text_format("%s, or correct the image's USER, and the next refusal will print a "
                            "grant for that identity",
                            instead);
-    return text_format("%s, or %s", instead, offer_grant(context, request));
+    const char *grant = make_grant(context, request, context->identity->ids, &also);
+    return text_format("%s, or have the operator%s add to \"grants\": %s", instead, also, grant);
 }

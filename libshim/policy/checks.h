@@ -10,10 +10,12 @@ struct check_context {
     const struct spec *spec;
     const struct engine_info *engine;
     const struct identity *identity; /* NULL if that was refused; the rest is still worth telling */
+    const struct identity *offered;  /* the one under the rule that a refusal offers, or NULL */
     int rootfs;
     struct verdict *verdict;
     struct errors *errors;
     struct strings host_mounts; /* for host_mounts_below */
+    const char *advised_grant;  /* from grants_advise, for grants_attach */
     const char **grant_paths;   /* grants.c's, once their links are resolved */
 };
 
@@ -46,6 +48,9 @@ struct strings grants_read_only_below(struct check_context *context, const char 
 
 /* The end of a refusal: the grant that would allow the request, or why none can. */
 const char *grants_advise(struct check_context *context, struct access_request request);
+
+/* Gives the latest error the grant that grants_advise has found for it, if any. */
+void grants_attach(struct check_context *context);
 
 /* True if an agent may be able to replace `path` or the way to it, through a writable grant. */
 bool grants_expose(const struct policy *policy, const char *path);

@@ -8,12 +8,9 @@
 
 bool grants_expose(const struct policy *policy, const char *path)
 {
-    for (size_t i = 0; i < policy->grant_count; i++) {
-        const struct grant *grant = &policy->grants[i];
-        if (grant->kind != GRANT_PATH || !grant->writable)
-            continue;
-        const char *real = path_real(grant->subject);
-        if (path_within(path_parent(path, 1), grant->subject) ||
+    for (size_t i = 0; i < policy->writable_paths.count; i++) {
+        const char *real = path_real(policy->writable_paths.items[i]);
+        if (path_within(path_parent(path, 1), policy->writable_paths.items[i]) ||
             (real && path_within(path_parent(path, 1), real)))
             return true;
     }
@@ -35,8 +32,9 @@ static const char *granted_path(struct check_context *context, size_t index)
     return context->grant_paths[index];
 }
 
-static bool names_agent(const struct grant *grant, const struct identity *identity)
+static bool names_agent(const struct grant *grant, const struct check_context *context)
 {
+    const struct identity *identity = context->identity ? context->identity : context->offered;
     for (size_t i = 0; identity && i < grant->identity_count; i++)
         if (ids_equal(grant->identities[i], identity->ids))
             return true;
@@ -71,7 +69,7 @@ const struct grant *grants_find(struct check_context *context, struct access_req
     /* With maps of the creator's choosing, an identity can stand for anyone on the host. */
     for (size_t i = 0; i < context->policy->grant_count && !context->engine->creator_maps; i++) {
         const struct grant *grant = &context->policy->grants[i];
-        if (!names_agent(grant, context->identity))
+        if (!names_agent(grant, context))
             continue;
         /* Of two grants for the same thing, a request to write takes the one that allows it. */
         size_t fit = closeness(context, i, request);
@@ -89,7 +87,7 @@ struct strings grants_read_only_below(struct check_context *context, const char 
     struct strings paths = {0};
     for (size_t i = 0; i < context->policy->grant_count; i++) {
         const struct grant *grant = &context->policy->grants[i];
-        if (grant->kind != GRANT_PATH || grant->writable || !names_agent(grant, context->identity))
+        if (grant->kind != GRANT_PATH || grant->writable || !names_agent(grant, context))
             continue;
         const char *inner = granted_path(context, i);
         if (path_within(inner, path) && !text_equal(inner, path) &&

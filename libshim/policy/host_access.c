@@ -1,4 +1,4 @@
-/* In image mode: ways to the host that are not mounts. */
+/* Unless the identity is fixed: ways to the host that are not mounts. */
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -55,11 +55,13 @@ const struct grant *host_access_check_device(struct check_context *context,
         .writes = writes,
     };
     const struct grant *grant = grants_find(context, request);
-    if (!grant)
-        errors_add(context->errors, ERROR_HOST_ACCESS,
-                   "the device %s is not read-write for everyone; %s", text_safe(device->path),
-                   grants_advise(context, request));
-    return grant;
+    if (grant)
+        return grant;
+    errors_add(context->errors, ERROR_HOST_ACCESS,
+               "the device %s is not read-write for everyone; %s", text_safe(device->path),
+               grants_advise(context, request));
+    grants_attach(context);
+    return NULL;
 }
 
 static bool rule_is_for(const struct device_rule *rule, const struct device *device)

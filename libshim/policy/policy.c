@@ -2,9 +2,12 @@
 
 const char *treatment_name(enum treatment treatment)
 {
-    if (treatment == TREATMENT_MANAGED)
-        return "managed";
-    return treatment == TREATMENT_EXEMPT ? "exempt" : "legacy";
+    static const char *const names[] = {
+        [TREATMENT_MANAGED] = "managed", [TREATMENT_AUDITED] = "legacy",
+        [TREATMENT_LEGACY] = "legacy",   [TREATMENT_UNTOUCHED] = "untouched",
+        [TREATMENT_EXEMPT] = "exempt",
+    };
+    return names[treatment];
 }
 
 bool treatment_is_judged(enum treatment treatment)

@@ -7,6 +7,7 @@ enum treatment {
     TREATMENT_MANAGED,
     TREATMENT_AUDITED, /* judged once, then untouched; legacy from its next start */
     TREATMENT_LEGACY,
+    TREATMENT_UNTOUCHED, /* by a rule, and for life */
     TREATMENT_EXEMPT,
 };
 
@@ -18,18 +19,30 @@ enum reach {
 
 struct policy {
     enum treatment treatment;
-    struct identity_choice identity; /* counts only at a first start */
+    const char *rule_name;   /* of the rule that fitted at the first start, or NULL */
+    const struct rule *rule; /* the rule that has that name today, or NULL */
+    const char *reason; /* at a first start: why it fits, or that none does; NULL with no rules */
+    const struct table *rules_by_name;
+
+    /* These count only at a first start. */
+    bool forbidden;
+    struct identity_choice identity;
+    bool image_home;
+
     enum reach reach;
+    bool account_view;
+    bool supervised; /* a supervisor is PID 1, and not the agent */
     bool allow_user_namespaces;
     const struct grant *grants;
     size_t grant_count;
-    struct strings reserved; /* the built-in roots, then the operator's */
-    const char *supervisor;  /* the operator's own program, or NULL */
+    struct strings writable_paths; /* those that any agent is granted, under whichever rule */
+    struct strings reserved;       /* the built-in roots, then the operator's */
+    const char *supervisor;        /* the operator's own program, or NULL */
     struct strings supervisor_mounts;
     const char *config_path; /* where all this came from, or NULL */
 };
 
-/* The public name: "managed", "legacy" or "exempt". */
+/* The public name: "managed", "legacy", "untouched" or "exempt". */
 const char *treatment_name(enum treatment treatment);
 
 /* False if the container is handed off with no verdict. */

@@ -1,4 +1,4 @@
-/* The image picks its UID, so in image mode each mount from outside the container needs a grant. */
+/* Unless the identity is fixed, each mount from outside the container needs a grant. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -40,9 +40,15 @@ static void expect_mount(struct check_context *context, const struct mount_plan 
 static void refuse(struct check_context *context, const struct mount *mount, const char *what,
                    const char *advice)
 {
+    enum identity_source source = context->identity ? context->identity->source : IDENTITY_IMAGE;
     errors_add(context->errors, ERROR_MOUNT_FORBIDDEN,
-               "%s at %s is not the container's own, and the image picks the UID that opens it; %s",
-               what, text_safe(mount->destination), advice);
+               "%s at %s is not the container's own, and %s; %s", what,
+               text_safe(mount->destination),
+               source == IDENTITY_ASSIGNED    ? "an assigned user needs a grant for it"
+               : source == IDENTITY_REQUESTED ? "the creator picks the UID that opens it"
+                                              : "the image picks the UID that opens it",
+               advice);
+    grants_attach(context);
 }
 
 static const char *describe(struct origin origin, const char *source)

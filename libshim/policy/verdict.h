@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "identity/account_view.h"
 #include "identity/mapping.h"
 #include "policy/container.h"
 #include "policy/expectations.h"
@@ -32,6 +33,7 @@ struct mount_plan {
 /* What a launch needs to know of a container that passed. */
 struct verdict {
     struct mapping mapping;
+    struct account_view account_view;
     struct mount_plan *mounts; /* one for each mount of the spec */
     bool *granted_devices;     /* one for each device of the spec */
     struct strings kernel;     /* the targets of kernel filesystems */
@@ -50,6 +52,9 @@ struct verdict {
  */
 MUST_CHECK int verdict_decide(struct container *container, struct verdict *verdict,
                               struct errors *errors);
+
+/* Sets the container's `warnings`, if it has an identity. Call it before the spec is rewritten. */
+void verdict_warn(struct container *container);
 
 /* For the hook, which cannot rewrite: the spec must be as safe as a launch would make it. */
 MUST_CHECK int verdict_check_unrewritten(const struct container *container,

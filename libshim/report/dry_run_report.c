@@ -6,13 +6,14 @@
 #include "report/refusal.h"
 #include "state/record.h"
 
-/* Before hex doubles it. With the rest of the report, that stays below Podman's limit. */
-enum { PART_SIZE = 2400 };
+/* Before hex doubles it. That stays below Podman's limit. */
+enum { PART_SIZE = 3000 };
 
 bool dry_run_detect(struct container *container, struct dry_run_request *request)
 {
     struct strings *command = &container->spec.process.command;
-    bool judged = treatment_is_judged(container->policy.treatment);
+    enum treatment treatment = container->policy.treatment;
+    bool judged = treatment_is_judged(treatment) || treatment == TREATMENT_UNTOUCHED;
     /* It is the third word under the engine's --init. */
     for (size_t i = 0; judged && container->stored == STORED_NOTHING && i < command->count && i < 3;
          i++) {
@@ -35,6 +36,11 @@ struct json *dry_run_report(const struct container *container, const struct erro
     json_set_string(report, "config", container->policy.config_path);
     json_set(report, "identity",
              container->identified ? record_json(&container->identity) : json_new_string(NULL));
+    json_set(report, "untouched",
+             json_new_boolean(!treatment_is_judged(container->policy.treatment)));
+    json_set_string(report, "rule", container->policy.rule_name);
+    json_set_string(report, "reason", container->policy.reason);
+    json_set(report, "warnings", container->warnings ? container->warnings : json_new_array());
     json_set(report, "violations", refusal_json(violations));
     return report;
 }
@@ -43,7 +49,8 @@ const char *dry_run_encode(struct json *report, struct dry_run_request request)
 {
     struct json *all = json_get(report, "violations");
     struct json *part = json_set(report, "violations", json_new_array());
-    for (size_t i = request.first, size = 0; i < json_count(all); i++) {
+    size_t size = json_write(report).size;
+    for (size_t i = request.first; i < json_count(all); i++) {
         size += json_write(json_at(all, i)).size;
         if (size > PART_SIZE && i > request.first) {
             json_set_number(report, "next", i);

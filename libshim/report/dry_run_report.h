@@ -25,8 +25,9 @@ struct dry_run_request {
 bool dry_run_detect(struct container *container, struct dry_run_request *request);
 
 /*
- * The keys are "identity" (a record or null), "violations" (as from refusal_json), "config" (a path
- * or null) and "id". An engine may quote a report that the image forged, but that lacks the ID.
+ * The keys are "identity" (a record or null), "violations" (as from refusal_json), "warnings",
+ * "untouched", "rule" and its "reason", "config" (a path or null) and "id". An engine may quote a
+ * report that the image forged, but that lacks the ID.
  */
 struct json *dry_run_report(const struct container *container, const struct errors *violations);
 

@@ -96,6 +96,11 @@ static struct json *describe(const struct container *container, const struct out
     json_set_string(unmapped, "treatment", treatment_name(container->policy.treatment));
     if (container->engine.engine_name)
         json_set_string(unmapped, "caller", container->engine.engine_name);
+    json_set_string(unmapped, "rule", container->policy.rule_name);
+    if (container->engine.digests.count > 0)
+        json_set(unmapped, "digests", json_new_strings(&container->engine.digests));
+    if (container->warnings)
+        json_set(unmapped, "warnings", container->warnings);
     if (container->identified)
         json_set(unmapped, "identity", record_json(&container->identity));
     if (violations->count > 0)

@@ -85,6 +85,10 @@ struct json *refusal_json(const struct errors *errors)
         struct json *item = json_append(list, json_new_object());
         json_set_string(item, "code", error_code_name(errors->items[i].code));
         json_set_string(item, "message", errors_message(errors, i, errors->count));
+        if (errors->items[i].grant)
+            json_set(item, "grant", json_from_text(errors->items[i].grant));
+        if (errors->items[i].rule)
+            json_set(item, "rule", json_from_text(errors->items[i].rule));
     }
     return list;
 }

@@ -7,14 +7,18 @@ static void read_history(struct container *container, struct errors *errors)
 {
     struct engine_info *engine = &container->engine;
     container->stored = record_find(engine->state_directory);
+    if (container->stored == STORED_MARK)
+        container->stored_rule = record_marked_rule(engine->state_directory);
     if (errors->count > 0)
         return;
-    if (container->stored == STORED_RECORD)
+    if (container->stored == STORED_RECORD) {
         container->identified =
             record_load(engine->state_directory, &container->identity, errors) == 0;
-    else if (container->stored == STORED_NOTHING && !engine->exempt &&
-             engine_read_image(&container->spec, engine, &container->image_errors) < 0)
+        container->stored_rule = container->identity.rule;
+    } else if (container->stored == STORED_NOTHING && !engine->exempt &&
+               engine_read_image(&container->spec, engine, &container->image_errors) < 0) {
         engine->declaration = NULL;
+    }
 }
 
 int container_load(const struct config *config, struct container_source source,
@@ -45,5 +49,6 @@ int container_store(const struct container *container, const char *state_directo
         return 0;
     if (treatment == TREATMENT_MANAGED)
         return record_store(state_directory, &container->identity, errors);
-    return record_mark_legacy(state_directory, errors);
+    const char *rule = treatment == TREATMENT_UNTOUCHED ? container->policy.rule_name : NULL;
+    return record_mark_untouched(state_directory, rule, errors);
 }

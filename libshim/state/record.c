@@ -26,8 +26,7 @@ enum stored record_find(const char *state_directory)
     if (file_may_exist(record_path(state_directory)) ||
         file_may_exist(path_join(state_directory, "config.json")))
         return STORED_RECORD;
-    return file_may_exist(path_join(state_directory, "legacy")) ? STORED_LEGACY_MARK
-                                                                : STORED_NOTHING;
+    return file_may_exist(path_join(state_directory, "legacy")) ? STORED_MARK : STORED_NOTHING;
 }
 
 int record_read(struct json *json, struct identity *identity, struct errors *errors)
@@ -46,11 +45,14 @@ int record_read(struct json *json, struct identity *identity, struct errors *err
         .ids.uid = (uint32_t)json_number(json_lookup(json, "uid"), ID_MAX),
         .ids.gid = (uint32_t)json_number(json_lookup(json, "gid"), ID_MAX),
         .presentation_user = json_string(json_lookup(json, "presentation_user")),
+        .home =
+            json_lookup(json, "home") ? json_string(json_lookup(json, "home")) : LAYOUT_WORKSPACE,
+        .rule = json_string(json_lookup(json, "rule")),
     };
     if (json_check(json, errors) < 0)
         return -1;
     if (!config_find_source(source, &read.source) || !read.declaration || !read.presentation_user ||
-        !groups)
+        !groups || !text_after(read.home, "/"))
         return FAIL(errors, ERROR_RECORD_INVALID, "a key is missing or wrong");
     if (read.ids.uid == 0 || read.ids.gid == 0 || json_count(groups) > 0)
         return FAIL(errors, ERROR_RECORD_INVALID, "it names root, or supplementary groups");
@@ -81,6 +83,8 @@ struct json *record_json(const struct identity *identity)
     json_set_number(json, "gid", identity->ids.gid);
     json_set(json, "supplementary_gids", json_new_array());
     json_set_string(json, "presentation_user", identity->presentation_user);
+    json_set_string(json, "rule", identity->rule);
+    json_set_string(json, "home", identity->home);
     return json;
 }
 
@@ -114,10 +118,20 @@ int record_store(const char *state_directory, const struct identity *identity,
                   errors);
 }
 
-int record_mark_legacy(const char *state_directory, struct errors *errors)
+int record_mark_untouched(const char *state_directory, const char *rule, struct errors *errors)
 {
-    return commit(state_directory, path_join(state_directory, "legacy"), (struct bytes){"", 0},
-                  errors);
+    struct json *mark = json_new_object();
+    json_set_number(mark, "version", RECORD_VERSION);
+    json_set_string(mark, "rule", rule);
+    return commit(state_directory, path_join(state_directory, "legacy"),
+                  rule ? json_write(mark) : (struct bytes){"", 0}, errors);
+}
+
+const char *record_marked_rule(const char *state_directory)
+{
+    struct json *mark =
+        json_load(path_join(state_directory, "legacy"), ERROR_RECORD_INVALID, "", NULL);
+    return json_string(json_lookup(mark, "rule"));
 }
 
 void record_remove(const char *state_directory)
@@ -126,6 +140,8 @@ void record_remove(const char *state_directory)
     static const char *const names[] = {
         "config.json",
         "guest/" LAYOUT_INIT_CONFIG_NAME,
+        "guest/passwd",
+        "guest/group",
         "guest/" LAYOUT_RECORD_NAME,
         "guest/" LAYOUT_RECORD_NAME FILE_DRAFT_SUFFIX,
         "guest",

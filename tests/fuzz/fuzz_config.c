@@ -52,6 +52,32 @@ static void check_grant(const struct grant *grant)
         REQUIRE(is_agent(grant->identities[i]));
 }
 
+static void check_settings(const struct settings *settings)
+{
+    struct identity_choice identity = settings->identity;
+    REQUIRE(identity.source != IDENTITY_FIXED || is_agent(identity.ids));
+    REQUIRE(identity.source != IDENTITY_ASSIGNED || identity.user[0]);
+    REQUIRE(!settings->no_init || !settings->allow_user_namespaces);
+    for (size_t i = 0; i < settings->grant_count; i++)
+        check_grant(&settings->grants[i]);
+}
+
+static void check_rules(const struct config *config)
+{
+    bool trusted = json_boolean(json_lookup(config->json, "trust_image_names"));
+    for (size_t i = 0; i < config->rule_count; i++) {
+        const struct rule *rule = &config->rules[i];
+        bool untouched = rule->treatment == RULE_UNTOUCHED;
+        bool fixed = rule->settings.identity.source == IDENTITY_FIXED &&
+                     config->settings.identity.source != IDENTITY_FIXED;
+        REQUIRE(table_get(&config->rules_by_name, rule->name) == rule);
+        REQUIRE(!(untouched || fixed) || rule->digests.count > 0 || trusted);
+        REQUIRE(!untouched || rule->fallback_for.count == 0);
+        REQUIRE(config_rule_has_conditions(rule) || i + 1 == config->rule_count);
+        check_settings(&rule->settings);
+    }
+}
+
 void fuzz(struct bytes input)
 {
     check_time(input.data);
@@ -63,14 +89,12 @@ void fuzz(struct bytes input)
     /* Even a faulty file steers an exec, so this holds for it too. */
     REQUIRE(config.enforce_since <= clock_now());
     if (problem) {
-        REQUIRE(text_after(problem, "line "));
+        REQUIRE(strstr(problem, "line ") && config.rule_count == 0);
         return;
     }
-    REQUIRE(config.settings.identity.source != IDENTITY_FIXED ||
-            is_agent(config.settings.identity.ids));
+    check_settings(&config.settings);
+    check_rules(&config);
     REQUIRE(!config.supervisor || is_clean(config.supervisor));
-    for (size_t i = 0; i < config.settings.grant_count; i++)
-        check_grant(&config.settings.grants[i]);
     for (size_t i = 0; i < config.reserved.count; i++)
         REQUIRE(is_clean(config.reserved.items[i]) &&
                 !path_overlaps(config.reserved.items[i], LAYOUT_WORKSPACE));

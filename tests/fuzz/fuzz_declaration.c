@@ -24,7 +24,7 @@ void fuzz(struct bytes input)
     struct errors errors = {0};
     struct declaration declaration;
     int result = declaration_parse(input.data, &declaration, &errors);
-    fuzz_check_result(result, &errors);
+    fuzz_check_text(errors_last(&errors));
     if (result < 0) {
         REQUIRE(errors.items[0].code == ERROR_USER_MALFORMED);
         return;

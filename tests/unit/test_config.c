@@ -114,7 +114,7 @@ TEST(names_the_key_that_is_wrong)
         {"{'runtime':''}", "'runtime' must be"},
         {"{'identity':{}}", "lacks the key 'source'"},
         {"{'identity':{'source':'Fixed'}}", "'source' must be 'image' or 'fixed'"},
-        {"{'identity':{'source':'image','user':1}}", "'user' is an unknown key"},
+        {"{'identity':{'source':'image','name':1}}", "'name' is an unknown key"},
         {"{'identity':{'source':'image','gid':1}}", "only with 'source': 'fixed'"},
         {"{'identity':{'source':'fixed','uid':1}}", "lacks the key 'gid'"},
         {"{'identity':{'source':'fixed','uid':0,'gid':1}}", "'uid' must not be 0"},

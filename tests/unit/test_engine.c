@@ -159,9 +159,8 @@ TEST(a_plain_bundle_declares_by_annotation_or_by_its_user)
     assert_outcome(
         read_image(open_at("@/b", "'annotations':{'io.idshim.image-user':'a\\u0000:0'}", NULL)),
         NULL);
-    assert_outcome(
-        declaration_parse(container.engine.declaration, &(struct declaration){0}, &errors),
-        "user-malformed");
+    assert_int_equal(
+        declaration_parse(container.engine.declaration, &(struct declaration){0}, NULL), -1);
     assert_outcome(read_image(open_at("@/b", "'annotations':{'io.idshim.image-user':1}", NULL)),
                    "bundle-invalid");
 }

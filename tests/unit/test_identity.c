@@ -213,9 +213,10 @@ TEST(the_creator_does_not_choose_user_or_groups)
         make_accounts(PASSWD, GROUP);
         struct process process = process_read(parsed(text_format("{'user':{%s}}", row->user)));
         identity = (struct identity){.ids = {1000, 1001}};
-        assert_outcome(override_check(&(struct spec){.process = process}, &row->engine, &accounts,
-                                      &identity, &errors),
-                       row->outcome);
+        struct spec spec = {.process = process};
+        if (override_check_user(&spec, &row->engine, &accounts, &identity, &errors) == 0)
+            override_check_groups(&spec, &row->engine, &accounts, &errors);
+        assert_outcome(errors.count > 0 ? -1 : 0, row->outcome);
     }
 }
 
@@ -280,12 +281,10 @@ TEST(groups_that_the_files_cannot_prove_are_left_to_be_overwritten)
     struct engine_info engine = {RESOLVED("app")};
     identity = (struct identity){.ids = process.user};
     make_accounts(PASSWD, "short:x\n");
-    assert_outcome(
-        override_check(&(struct spec){.process = process}, &engine, &accounts, &identity, &errors),
-        "user-override");
+    override_check_groups(&(struct spec){.process = process}, &engine, &accounts, &errors);
+    assert_outcome(errors.count > 0 ? -1 : 0, "user-override");
     make_sized_file("etc/group", FILE_LIMIT + 1);
     make_accounts(NULL, NULL);
-    assert_outcome(
-        override_check(&(struct spec){.process = process}, &engine, &accounts, &identity, &errors),
-        NULL);
+    override_check_groups(&(struct spec){.process = process}, &engine, &accounts, &errors);
+    assert_outcome(errors.count > 0 ? -1 : 0, NULL);
 }

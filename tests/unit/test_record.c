@@ -5,11 +5,12 @@
 
 #define RECORD                                                                                     \
     "{'version':1,'source':'image','image_id':'sha256:#1','declaration':'app','uid':1000,"         \
-    "'gid':1001,'supplementary_gids':[],'presentation_user':'app'}"
+    "'gid':1001,'supplementary_gids':[],'presentation_user':'app','rule':null,'home':'/sandbox'}"
 
 static int store(const char *directory)
 {
-    struct identity identity = {false, expand("sha256:#1"), "app", {1000, 1001}, "app"};
+    struct identity identity = {IDENTITY_IMAGE, expand("sha256:#1"), "app", {1000, 1001},
+                                "app",          "/sandbox"};
     return record_store(expand(directory), &identity, &errors);
 }
 
@@ -64,7 +65,7 @@ TEST(a_lost_record_is_not_an_absent_one)
         {"s/guest/identity.json.idshim-new", STORED_NOTHING},
         {"s/guest/identity.json s/legacy", STORED_RECORD},
         {"s/config.json s/guest/orders s/legacy", STORED_RECORD},
-        {"s/legacy", STORED_LEGACY_MARK},
+        {"s/legacy", STORED_MARK},
     };
     FOR_EACH (row, rows) {
         make_tree(row->tree);
@@ -72,8 +73,8 @@ TEST(a_lost_record_is_not_an_absent_one)
         record_remove(expand("@/s"));
         assert_int_equal(mode_of("s"), -1);
     }
-    assert_outcome(record_mark_legacy(expand("@/s"), &errors), NULL);
-    assert_int_equal(record_find(expand("@/s")), STORED_LEGACY_MARK);
+    assert_outcome(record_mark_untouched(expand("@/s"), NULL, &errors), NULL);
+    assert_int_equal(record_find(expand("@/s")), STORED_MARK);
 }
 
 TEST(removal_recurses_into_nothing)
@@ -140,4 +141,13 @@ TEST(only_a_sound_runtime_state_leaves_a_container_untouched)
             runtime_state_parse(bytes_of(patched(untouched, *patch)), &runtime_state, NULL));
     assert_true(runtime_state_parse(bytes_of("{"), &runtime_state, NULL));
     assert_null(runtime_state_path("/root", "../c"));
+}
+
+TEST(a_released_record_has_the_workspace_as_its_home_and_no_rule)
+{
+    struct identity identity;
+    assert_outcome(
+        record_read(parsed(patched(RECORD, "'home':null,'rule':null")), &identity, &errors), NULL);
+    assert_text(identity.home, "/sandbox");
+    assert_text(identity.rule, NULL);
 }

@@ -17,7 +17,7 @@ session_exec() {
 	exec unshare --mount --net --uts --ipc --pid --fork --kill-child --mount-proc \
 		env --ignore-environment --default-signal PATH=/usr/sbin:/usr/bin:/sbin:/bin \
 		LANG=C.UTF-8 TERM="${TERM:-dumb}" SETUP="$SETUP" WORK="$WORK" REPO="$REPO" \
-		IDSHIM_ENGINES="$IDSHIM_ENGINES" IDSHIM_RELEASE="${IDSHIM_RELEASE-}" STRESS="${STRESS-}" \
+		IDSHIM_ENGINES="$IDSHIM_ENGINES" IDSHIM_RELEASE="${IDSHIM_RELEASE-}" IDSHIM_WORKLOADS="${IDSHIM_WORKLOADS-}" STRESS="${STRESS-}" \
 		bash -ec 'source "$REPO/bats/lib/host/cgroups.bash"
 			cgroup_enter "${WORK##*/}"
 			exec unshare --cgroup "$REPO/bats/lib/host/init" "$@"' init "$@"

@@ -32,23 +32,38 @@ static const char *describe_violation(struct json *violation)
 {
     const char *code = json_string(json_get(violation, "code"));
     const char *message = json_string(json_get(violation, "message"));
-    return code && message ? text_format("%s: %s", code, message) : NULL;
+    return code && message ? text_format("%s: %s", code, message) : "-";
+}
+
+static struct strings list_reasons(const struct result *result)
+{
+    struct strings reasons = {0};
+    for (size_t i = 0; i < json_count(result->violations); i++)
+        strings_add(&reasons, describe_violation(json_at(result->violations, i)));
+    if (result->problem)
+        strings_add(&reasons, result->problem);
+    if (result->reason)
+        strings_add(&reasons, result->reason);
+    for (size_t i = 0; i < json_count(result->warnings); i++)
+        strings_add(&reasons,
+                    text_format("warning: %s", describe_violation(json_at(result->warnings, i))));
+    return reasons;
 }
 
 static void add_rows(struct grid *grid, const char *name, const struct result *result)
 {
     struct identity identity;
     bool identified = result->identity && record_read(result->identity, &identity, NULL) == 0;
-    size_t count = json_count(result->violations);
+    struct strings reasons = list_reasons(result);
     grid_add(grid, name, TONE_PLAIN);
     grid_add(grid, verdicts[result->verdict].name, verdicts[result->verdict].tone);
     grid_add(grid, output_ids(identified ? &identity : NULL), TONE_PLAIN);
-    if (count == 0)
-        grid_add(grid, result->problem ? result->problem : "", TONE_PLAIN);
-    for (size_t i = 0; i < count; i++) {
+    if (reasons.count == 0)
+        grid_add(grid, "", TONE_PLAIN);
+    for (size_t i = 0; i < reasons.count; i++) {
         for (size_t column = 1; i > 0 && column < grid->columns; column++)
             grid_add(grid, "", TONE_PLAIN);
-        grid_add(grid, describe_violation(json_at(result->violations, i)), TONE_PLAIN);
+        grid_add(grid, reasons.items[i], TONE_PLAIN);
     }
 }
 
@@ -61,6 +76,9 @@ static void add_result(struct summary *summary, const char *name, struct result 
     json_set(json, "identity", result.identity ? result.identity : json_new_string(NULL));
     json_set(json, "violations", result.violations ? result.violations : json_new_array());
     json_set_string(json, "error", result.problem);
+    json_set_string(json, "rule", result.rule);
+    json_set_string(json, "reason", result.reason);
+    json_set(json, "warnings", result.warnings ? result.warnings : json_new_array());
     if (verdicts[result.verdict].status > summary->status)
         summary->status = verdicts[result.verdict].status;
 }
@@ -90,9 +108,8 @@ static struct result judge_bundle(struct config config, const char *given)
     struct container_source source = {bundle, "config.json", NULL,
                                       config_runtime(&config, &violations)};
     if (container_load(&config, source, &container, &violations) == 0 && source.delegate) {
-        if (!treatment_is_judged(container.policy.treatment))
-            return (struct result){.verdict = VERDICT_UNTOUCHED};
-        if (launch_dry_run(&container, &violations) == 0)
+        if (!treatment_is_judged(container.policy.treatment) ||
+            launch_dry_run(&container, &violations) == 0)
             violations = (struct errors){0};
     }
     return dry_run_read_report(dry_run_report(&container, &violations));

@@ -35,8 +35,14 @@ int dry_run_prepare(const char *engine, const char *config, const struct strings
 struct result dry_run_read_report(struct json *report)
 {
     struct json *violations = json_array(json_get(report, "violations"));
+    bool untouched = json_boolean(json_get(report, "untouched"));
     return (struct result){
-        .verdict = json_count(violations) > 0 ? VERDICT_REFUSED : VERDICT_OK,
+        .verdict = json_count(violations) > 0 ? VERDICT_REFUSED
+                   : untouched                ? VERDICT_UNTOUCHED
+                                              : VERDICT_OK,
+        .warnings = json_array(json_get(report, "warnings")),
+        .rule = json_string(json_get(report, "rule")),
+        .reason = json_string(json_get(report, "reason")),
         .identity = json_object(json_get(report, "identity")),
         .violations = violations,
         .next = (size_t)json_number(json_get(report, "next"), ERRORS_KEPT),

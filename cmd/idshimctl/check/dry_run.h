@@ -7,7 +7,7 @@
 
 enum image_verdict {
     VERDICT_OK,
-    VERDICT_UNTOUCHED, /* a bundle that idshim hands off as it is */
+    VERDICT_UNTOUCHED, /* idshim hands it off as it is */
     VERDICT_REFUSED,
     VERDICT_MISSING,
     VERDICT_ERROR,
@@ -17,6 +17,9 @@ struct result {
     enum image_verdict verdict;
     struct json *identity;   /* a record, or NULL */
     struct json *violations; /* if refused */
+    struct json *warnings;   /* or NULL */
+    const char *rule;        /* or NULL */
+    const char *reason;      /* why that rule fits, or none does; NULL with no rules */
     const char *problem;     /* if missing, or an error */
     size_t next;             /* the first of the violations that did not fit in the report, or 0 */
 };

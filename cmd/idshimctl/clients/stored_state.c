@@ -16,11 +16,16 @@ static int read_directly(const char *directory, struct stored_state *stored_stat
     const char *state_directory = path_join(directory, "idshim");
     enum stored presence = record_find(state_directory);
     struct errors errors = {0};
-    *stored_state = (struct stored_state){.status = STATUS_MANAGED};
-    if (presence != STORED_RECORD)
-        stored_state->status = presence == STORED_LEGACY_MARK ? STATUS_LEGACY : STATUS_FOREIGN;
-    else if (record_load(state_directory, &stored_state->identity, &errors) < 0)
-        *stored_state = (struct stored_state){STATUS_DAMAGED, .damage = errors.items[0].message};
+    *stored_state = (struct stored_state){.status = STATUS_FOREIGN};
+    if (presence == STORED_MARK) {
+        stored_state->rule = record_marked_rule(state_directory);
+        stored_state->status = stored_state->rule ? STATUS_UNTOUCHED : STATUS_LEGACY;
+    } else if (presence == STORED_RECORD) {
+        bool whole = record_load(state_directory, &stored_state->identity, &errors) == 0;
+        stored_state->status = whole ? STATUS_MANAGED : STATUS_DAMAGED;
+        stored_state->damage = errors_last(&errors);
+        stored_state->rule = stored_state->identity.rule;
+    }
     return 0;
 }
 
@@ -32,6 +37,7 @@ struct json *stored_state_describe(const char *directory)
     struct json *json = json_new_object();
     json_set_number(json, "status", stored_state.status);
     json_set_string(json, "damage", stored_state.damage);
+    json_set_string(json, "rule", stored_state.rule);
     if (stored_state.status == STATUS_MANAGED)
         json_set(json, "identity", record_json(&stored_state.identity));
     return json;
@@ -50,6 +56,7 @@ static bool read_through_engine(const struct client *client, const char *directo
     *stored_state = (struct stored_state){
         .status = (enum status)json_number(json_get(json, "status"), STATUS_DAMAGED),
         .damage = json_string(json_get(json, "damage")),
+        .rule = json_string(json_get(json, "rule")),
     };
     return reply.ok && json &&
            (stored_state->status != STATUS_MANAGED ||
@@ -77,8 +84,9 @@ int stored_state_read(const struct client *client, const struct engine_container
 const char *status_name(enum status status)
 {
     static const char *const names[] = {
-        [STATUS_FOREIGN] = "foreign", [STATUS_PENDING] = "pending", [STATUS_MANAGED] = "managed",
-        [STATUS_LEGACY] = "legacy",   [STATUS_DAMAGED] = "damaged",
+        [STATUS_FOREIGN] = "foreign",     [STATUS_PENDING] = "pending",
+        [STATUS_MANAGED] = "managed",     [STATUS_LEGACY] = "legacy",
+        [STATUS_UNTOUCHED] = "untouched", [STATUS_DAMAGED] = "damaged",
     };
     return names[status];
 }

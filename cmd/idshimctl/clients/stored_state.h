@@ -12,6 +12,7 @@ enum status {
     STATUS_PENDING, /* under idshim, but never started, or refused each time */
     STATUS_MANAGED,
     STATUS_LEGACY,
+    STATUS_UNTOUCHED, /* by a rule */
     STATUS_DAMAGED,
 };
 
@@ -19,6 +20,7 @@ struct stored_state {
     enum status status;
     struct identity identity; /* if managed */
     const char *damage;       /* if damaged */
+    const char *rule;         /* or NULL */
 };
 
 MUST_CHECK int stored_state_read(const struct client *client,

@@ -126,15 +126,23 @@ static void check_mapping(struct doctor_report *report, const char *path, enum h
 }
 
 /* Support depends on the filesystem, so each granted path is tried. */
-static void check_mappings(struct doctor_report *report)
+static bool check_grants(struct doctor_report *report, const struct settings *settings)
 {
     bool needed = false;
-    for (size_t i = 0; i < report->config.settings.grant_count; i++) {
-        const struct grant *grant = &report->config.settings.grants[i];
+    for (size_t i = 0; i < settings->grant_count; i++) {
+        const struct grant *grant = &settings->grants[i];
         if (grant->mapped)
             check_mapping(report, grant->kind == GRANT_PATH ? grant->subject : NULL, HEALTH_FAIL);
         needed |= grant->mapped;
     }
+    return needed;
+}
+
+static void check_mappings(struct doctor_report *report)
+{
+    bool needed = check_grants(report, &report->config.settings);
+    for (size_t i = 0; i < report->config.rule_count; i++)
+        needed |= check_grants(report, &report->config.rules[i].settings);
     if (!needed)
         check_mapping(report, NULL, HEALTH_WARN);
 }

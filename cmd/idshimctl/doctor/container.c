@@ -1,4 +1,6 @@
 /* Nothing may be pulled, so the image is made here: it holds the static idshim-init alone. */
+#include <string.h>
+
 #include "base/host.h"
 #include "base/path.h"
 #include "clients/stored_state.h"
@@ -79,6 +81,9 @@ static void report_treatment(struct doctor_report *report, const struct client *
     else if (stored_state.status == STATUS_MANAGED)
         doctor_add(report, check, HEALTH_OK, "a container ran as %s",
                    output_ids(&stored_state.identity));
+    else if (stored_state.status == STATUS_UNTOUCHED)
+        doctor_add(report, check, HEALTH_WARN, "a container ran untouched; narrow the rule \"%s\"",
+                   stored_state.rule);
     else if (stored_state.status == STATUS_LEGACY)
         doctor_add(report, check, HEALTH_WARN,
                    "a container ran untouched; set \"enforcement\" to \"enforce\" when ready");
@@ -108,8 +113,14 @@ void doctor_container(struct doctor_report *report, const struct client *client,
     child_hold_interrupts();
     struct errors errors = {0};
     bool imported = import_image(client, image, &errors) == 0;
-    if (!imported ||
-        run(client, name, image, runtime_flags(&report->config, by_hook), &errors) < 0) {
+    bool ran =
+        imported && run(client, name, image, runtime_flags(&report->config, by_hook), &errors) == 0;
+    if (!ran && strstr(errors_last(&errors), "image-forbidden: ")) {
+        doctor_add(
+            report, check, HEALTH_WARN,
+            "idshim was reached, but a rule refuses the test's image; to try a start, allow the "
+            "name localhost/idshim-doctor-*");
+    } else if (!ran) {
         doctor_add(report, check, HEALTH_FAIL, "%s", errors_last(&errors));
     } else {
         report_treatment(report, client, check, name);

@@ -27,6 +27,9 @@ static void check_config(struct doctor_report *report)
     const char *mode = text_format("%s mode", config_source_name(choice.source));
     if (choice.source == IDENTITY_FIXED)
         mode = text_format("%s as %u:%u", mode, choice.ids.uid, choice.ids.gid);
+    if (config->rule_count > 0)
+        mode = text_format("%s, and %zu rule%s", mode, config->rule_count,
+                           config->rule_count > 1 ? "s" : "");
     if (config->audit)
         doctor_add(report, "config", HEALTH_WARN,
                    "%s: %s, but only audited, so new containers run untouched; set \"enforcement\" "

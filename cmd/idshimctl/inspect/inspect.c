@@ -14,11 +14,17 @@ static void print_record(const struct engine_container *container, const struct 
     grid_add_field(&grid, "Source", config_source_name(identity->source));
     grid_add_field(&grid, "Declaration", identity->declaration);
     grid_add_field(&grid, "Image ID", identity->image_id);
+    grid_add_field(&grid, "Home", identity->home);
+    grid_add_field(&grid, "Rule", identity->rule);
     grid_print(&grid);
 }
 
-static const char *explain_absence(const struct engine_container *container, enum status status)
+static const char *explain_absence(const struct engine_container *container,
+                                   const struct stored_state *stored_state)
 {
+    enum status status = stored_state->status;
+    if (status == STATUS_UNTOUCHED)
+        return text_format("the rule \"%s\" left it untouched for life", stored_state->rule);
     if (status == STATUS_LEGACY)
         return "it is legacy, and runs untouched for life; create it again to have it managed";
     if (status == STATUS_PENDING)
@@ -50,7 +56,7 @@ enum exit_status command_inspect(const struct options *options)
         return print_error(EXIT_ERROR, "record-invalid: %s", stored_state.damage);
     if (stored_state.status != STATUS_MANAGED)
         return print_error(EXIT_REFUSED, "%s has no record: %s", container.name,
-                           explain_absence(&container, stored_state.status));
+                           explain_absence(&container, &stored_state));
 
     if (options->json)
         output_json(record_json(&stored_state.identity));

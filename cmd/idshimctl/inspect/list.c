@@ -4,9 +4,8 @@
 #include "state/record.h"
 
 static const enum tone tones[] = {
-    [STATUS_PENDING] = TONE_PLAIN,
-    [STATUS_MANAGED] = TONE_GOOD,
-    [STATUS_LEGACY] = TONE_DOUBTFUL,
+    [STATUS_PENDING] = TONE_PLAIN,   [STATUS_MANAGED] = TONE_GOOD,
+    [STATUS_LEGACY] = TONE_DOUBTFUL, [STATUS_UNTOUCHED] = TONE_DOUBTFUL,
     [STATUS_DAMAGED] = TONE_BAD,
 };
 
@@ -20,6 +19,7 @@ static void add_row(struct grid *grid, const struct engine_container *container,
     grid_add(grid, container->state, TONE_PLAIN);
     grid_add(grid, status_name(stored_state->status), tones[stored_state->status]);
     grid_add(grid, output_ids(managed ? &stored_state->identity : NULL), TONE_PLAIN);
+    grid_add(grid, stored_state->rule, TONE_PLAIN);
 }
 
 static struct json *describe(const struct engine_container *container,
@@ -35,6 +35,7 @@ static struct json *describe(const struct engine_container *container,
     json_set_string(json, "treatment", status_name(stored_state->status));
     json_set(json, "identity",
              managed ? record_json(&stored_state->identity) : json_new_string(NULL));
+    json_set_string(json, "rule", stored_state->rule);
     return json;
 }
 
@@ -54,7 +55,7 @@ enum exit_status command_list(const struct options *options)
         return print_failure(&errors);
 
     struct config config = config_load_lenient(options->choice);
-    struct grid grid = grid_titled("CONTAINER,NAME,IMAGE,STATE,TREATMENT,IDENTITY");
+    struct grid grid = grid_titled("CONTAINER,NAME,IMAGE,STATE,TREATMENT,IDENTITY,RULE");
     struct json *json = json_new_array();
     for (size_t i = 0; i < containers.count; i++) {
         const struct engine_container *container = &containers.items[i];

@@ -32,6 +32,7 @@ struct event event_parse(struct bytes line)
         .engine = json_string(json_lookup(unmapped, "caller")),
         .outcome = json_string(json_lookup(unmapped, "outcome")),
         .treatment = json_string(json_lookup(unmapped, "treatment")),
+        .rule = json_string(json_lookup(unmapped, "rule")),
         .violations = json_array(json_lookup(unmapped, "violations")),
     };
 }

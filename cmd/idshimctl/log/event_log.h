@@ -14,6 +14,7 @@ struct event {
     const char *engine;
     const char *outcome;
     const char *treatment;
+    const char *rule;
     struct json *violations; /* NULL for a start */
 };
 

@@ -143,6 +143,8 @@ static void print_history(struct history history)
     grid_add_field(&grid, "Container", event->name ? text_format("%s (%s)", event->name, id) : id);
     if (event->image)
         grid_add_field(&grid, "Image", event->image);
+    if (event->rule)
+        grid_add_field(&grid, "Rule", event->rule);
     grid_add_field(&grid, "Time", format_time(event->time));
     grid_add_field(&grid, "Outcome", describe_outcome(&history));
     for (size_t i = 0; i < json_count(event->violations); i++) {

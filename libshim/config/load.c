@@ -103,8 +103,7 @@ int config_load(struct config_choice choice, struct config *config, struct error
     if (read_trusted(path, &text, errors) < 0)
         return -1;
     if (config_parse(text, config, errors) < 0)
-        return errors_wrap(errors, ERROR_CONFIG_INVALID, text_format("%s, ", text_safe(path)),
-                           "; correct that line");
+        return errors_wrap(errors, ERROR_CONFIG_INVALID, text_format("%s, ", text_safe(path)), "");
     return 0;
 }
 

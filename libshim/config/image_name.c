@@ -1,0 +1,120 @@
+#include "config/image_name.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+#define LOWER "abcdefghijklmnopqrstuvwxyz0123456789"
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define DEFAULT_REGISTRY "docker.io/"
+#define OFFICIAL "library/"
+
+/* Of a repository, a tag and a digest together. Docker allows 255, 128 and 71 bytes. */
+enum { NAME_LIMIT = 512 };
+
+static bool is_made_of(const char *text, const char *characters)
+{
+    return *text && !text[strspn(text, characters)];
+}
+
+static bool is_registry(const char *first)
+{
+    return strpbrk(first, ".:" UPPER) || text_equal(first, "localhost");
+}
+
+/* "**" is only for the end, and there it must stand alone. */
+static bool is_path(const char *path)
+{
+    const char *any_depth = strstr(path, "**");
+    return is_made_of(path, LOWER "._-/*") && path[0] != '/' && !text_ends_with(path, "/") &&
+           !strstr(path, "//") &&
+           (!any_depth || (!any_depth[2] && (any_depth == path || any_depth[-1] == '/')));
+}
+
+/* Returns NULL if `written` is no repository. */
+static const char *spell_out(const char *written)
+{
+    size_t length = strcspn(written, "/");
+    const char *first = text_copy(written, length);
+    bool has_registry = written[length] && is_registry(first);
+    const char *path = has_registry ? written + length + 1 : written;
+    if (!is_path(path) || text_equal(written, "**") || strstr(first, "**") ||
+        (has_registry && !is_made_of(first, LOWER UPPER ".:-[]*")))
+        return NULL;
+    if (has_registry && !text_equal(first, "docker.io") && !text_equal(first, "index.docker.io"))
+        return written;
+    bool official = !strchr(path, '/') && !text_equal(path, "**");
+    return text_format(DEFAULT_REGISTRY "%s%s", official ? OFFICIAL : "", path);
+}
+
+bool image_name_parse_pattern(const char *text, struct image_name *pattern)
+{
+    if (!text || strlen(text) > NAME_LIMIT || text_is_hex_id(text) || text_after(text, "sha256:"))
+        return false;
+    const char *at = strchrnul(text, '@');
+    char *repository = text_copy(text, (size_t)(at - text));
+    /* A colon before a slash is a registry's port. */
+    char *colon = strrchr(repository, ':');
+    const char *tag = NULL;
+    if (colon && !strchr(colon, '/')) {
+        *colon = '\0';
+        tag = colon + 1;
+    }
+    *pattern = (struct image_name){spell_out(repository), tag, *at ? at + 1 : NULL};
+    return pattern->repository && (!tag || is_made_of(tag, LOWER UPPER "._-*")) &&
+           (!*at || text_is_hex_id(text_after(at + 1, "sha256:")));
+}
+
+bool image_name_parse(const char *text, struct image_name *name)
+{
+    if (!image_name_parse_pattern(text, name) || strchr(text, '*'))
+        return false;
+    if (!name->tag && !name->digest)
+        name->tag = "latest";
+    return true;
+}
+
+/* Returns the end of the component before `count` slashes, or NULL if there are fewer. */
+static const char *nth_slash(const char *text, size_t count)
+{
+    for (; *text; text++)
+        if (*text == '/' && --count == 0)
+            return text;
+    return NULL;
+}
+
+static bool repository_fits(const char *repository, const char *pattern)
+{
+    if (!text_ends_with(pattern, "/**"))
+        return text_matches(repository, pattern, '/');
+    size_t depth = 0;
+    for (const char *next = pattern; *next; next++)
+        depth += *next == '/';
+    const char *end = nth_slash(repository, depth);
+    return end && text_matches(text_copy(repository, (size_t)(end - repository) + 1), pattern, '/');
+}
+
+bool image_name_fits(const struct image_name *name, const struct image_name *pattern)
+{
+    return repository_fits(name->repository, pattern->repository) &&
+           (!pattern->tag || (name->tag && text_matches(name->tag, pattern->tag, '\0'))) &&
+           (!pattern->digest || text_equal(name->digest, pattern->digest));
+}
+
+const char *image_name_familiar(const struct image_name *name)
+{
+    const char *path = text_after(name->repository, DEFAULT_REGISTRY);
+    const char *shorter = text_after(path, OFFICIAL) ? text_after(path, OFFICIAL) : path;
+    struct image_name again;
+    return image_name_parse(shorter, &again) && text_equal(again.repository, name->repository)
+               ? shorter
+               : name->repository;
+}
+
+const char *image_digest_parse(const char *text)
+{
+    if (text_is_hex_id(text))
+        return text_format("sha256:%s", text);
+    const char *digest = text && strchr(text, '@') ? strchr(text, '@') + 1 : text;
+    return text_is_hex_id(text_after(digest, "sha256:")) ? digest : NULL;
+}

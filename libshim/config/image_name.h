@@ -1,0 +1,25 @@
+/* References to images, and the patterns of a rule's "names". Both are spelled out as Docker does.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+struct image_name {
+    const char *repository; /* with its registry, as in "docker.io/library/postgres" */
+    const char *tag;        /* or NULL */
+    const char *digest;     /* or NULL */
+};
+
+/* False for an image's ID, for NULL, and for all else that is no reference, such as a pattern. */
+bool image_name_parse(const char *text, struct image_name *name);
+
+/* A pattern may also hold "*", and have "**" as the last of several components. */
+bool image_name_parse_pattern(const char *text, struct image_name *pattern);
+
+bool image_name_fits(const struct image_name *name, const struct image_name *pattern);
+
+/* The repository as people write it, such as "postgres". As a pattern it fits no other. */
+const char *image_name_familiar(const struct image_name *name);
+
+/* The "sha256:HEX" in "HEX", "sha256:HEX" or "NAME@sha256:HEX"; else NULL. */
+const char *image_digest_parse(const char *text);

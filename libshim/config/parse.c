@@ -1,0 +1,110 @@
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/layout.h"
+#include "base/path.h"
+#include "config/readers.h"
+
+static struct strings read_paths(struct json *list)
+{
+    struct strings paths = {0};
+    for (size_t i = 0; i < json_count(json_array(list)); i++) {
+        const char *path = read_path(json_at(list, i));
+        if (path)
+            strings_add(&paths, path);
+    }
+    return paths;
+}
+
+static void read_enforcement(struct json *root, struct config *config)
+{
+    config->audit = read_choice(json_get(root, "enforcement"), WORDS("enforce", "audit"));
+    struct json *since = json_get(root, "enforce_since");
+    int64_t moment;
+    if (!since)
+        return;
+    if (!clock_parse(json_string(since), &moment))
+        json_reject(since, "must be an RFC 3339 time, as in \"2025-01-31T12:00:00Z\"");
+    else if (moment > clock_now())
+        json_reject(since, "must not lie in the future, or new containers would be exempt");
+    else
+        config->enforce_since = moment;
+}
+
+static void read_reserved(struct json *list, struct config *config)
+{
+    config->reserved = read_paths(list);
+    for (size_t i = 0; i < config->reserved.count; i++)
+        if (path_overlaps(config->reserved.items[i], LAYOUT_WORKSPACE))
+            json_reject(list, "must not overlap the workspace, " LAYOUT_WORKSPACE);
+}
+
+static void read_supervisor(struct json *supervisor, struct config *config)
+{
+    if (!json_object(supervisor))
+        return;
+    expect_keys(supervisor, WORDS("program", "mounts"));
+    struct json *program = require_key(supervisor, "program");
+    config->supervisor = read_path(program);
+    config->supervisor_mounts = read_paths(json_get(supervisor, "mounts"));
+    if (config->supervisor && text_equal(path_base(config->supervisor), path_base(LAYOUT_INIT)))
+        json_reject(program, "must not be named idshim-init, which is mounted beside it");
+}
+
+static void read_runtime(struct json *value, struct config *config)
+{
+    const char *runtime = json_string(value);
+    if (runtime && (!*runtime || (runtime[0] != '/' && strchr(runtime, '/'))))
+        json_reject(value, "must be a program's name or an absolute path");
+    else
+        config->runtime = runtime;
+}
+
+/*
+ * The containers that start in spite of a syntax error must still get their own runtime, which may
+ * be what isolates them. So this one member is picked out of the text.
+ */
+static void recover_runtime(const char *text, struct config *config)
+{
+    const char *member = strstr(text, "\"runtime\"");
+    if (!member)
+        return;
+    const char *alone = text_format("{%.*s}", (int)strcspn(member, ",}\n"), member);
+    read_runtime(json_get(json_from_text(alone), "runtime"), config);
+}
+
+/* `rule` names the rule that the mistake is in, or is NULL. */
+static int add_advice(const char *rule, struct errors *errors)
+{
+    const struct error *error = errors_latest(errors);
+    return errors_wrap(errors, ERROR_CONFIG_INVALID, rule ? text_format("%s, ", rule) : "",
+                       error && strstr(error->message, "; ") ? "" : "; correct that line");
+}
+
+int config_parse(struct bytes text, struct config *config, struct errors *errors)
+{
+    size_t bom = text_bom_length(text.data);
+    struct json *root = json_parse((struct bytes){text.data + bom, text.size - bom}, errors);
+    if (!root) {
+        recover_runtime(text.data, config);
+        return add_advice(NULL, errors);
+    }
+
+    config->json = root;
+    expect_keys(root, WORDS("runtime", "enforcement", "enforce_since", "rules", "trust_image_names",
+                            SETTING_KEYS, "reserved", "supervisor", "image_stores", "audit_log",
+                            "$schema"));
+    read_runtime(json_get(root, "runtime"), config);
+    read_enforcement(root, config);
+    read_settings(root, NULL, &config->settings);
+    read_reserved(json_get(root, "reserved"), config);
+    read_supervisor(json_get(root, "supervisor"), config);
+    config->image_stores = read_paths(json_get(root, "image_stores"));
+    const char *audit_log = read_path(json_get(root, "audit_log"));
+    if (audit_log)
+        config->audit_log = audit_log;
+    /* It is there for editors. */
+    json_string(json_get(root, "$schema"));
+    const char *faulty_rule = read_rules(root, config);
+    return json_check(root, errors) < 0 ? add_advice(faulty_rule, errors) : 0;
+}

@@ -1,0 +1,123 @@
+#include <string.h>
+
+#include "base/mem.h"
+#include "config/readers.h"
+
+enum { RULE_NAME_LIMIT = 128 };
+
+bool config_rule_has_conditions(const struct rule *rule)
+{
+    return rule->digests.count > 0 || rule->name_count > 0 || rule->fallback_for.count > 0;
+}
+
+/* An empty list could be meant as "no image" or as "every image". */
+static struct json *condition(struct json *object, const char *key)
+{
+    struct json *list = json_array(json_lookup(object, key));
+    if (list && json_count(list) == 0)
+        json_reject(list, "is empty; list at least one, or leave the key out");
+    return list;
+}
+
+static void read_digests(struct json *list, struct rule *rule)
+{
+    for (size_t i = 0; i < json_count(list); i++) {
+        const char *digest = image_digest_parse(json_string(json_at(list, i)));
+        if (digest)
+            strings_add(&rule->digests, digest);
+        else
+            json_reject(json_at(list, i),
+                        "in \"digests\" is no whole SHA-256 digest; paste the Id, or one of the "
+                        "RepoDigests, that `image inspect` shows");
+    }
+}
+
+static void read_names(struct json *list, struct rule *rule)
+{
+    rule->name_count = json_count(list);
+    rule->names = list ? mem_alloc(rule->name_count, sizeof *rule->names) : NULL;
+    for (size_t i = 0; i < rule->name_count; i++)
+        if (!image_name_parse_pattern(json_string(json_at(list, i)), &rule->names[i]))
+            json_reject(json_at(list, i),
+                        "in \"names\" is no image's name; write it in lower case, as in "
+                        "\"postgres\", \"postgres:16*\" or \"registry.example/ci/**\", and put an "
+                        "ID under \"digests\"");
+}
+
+static void read_fallbacks(struct json *list, struct rule *rule)
+{
+    struct strings codes = WORDS("user-missing", "user-root", "group-required");
+    for (size_t i = 0; i < json_count(list); i++)
+        strings_add(&rule->fallback_for, codes.items[read_choice(json_at(list, i), codes)]);
+}
+
+static const char *read_name(struct json *value, const struct config *config)
+{
+    const char *name = json_string(value);
+    if (name && (!*name || strlen(name) > RULE_NAME_LIMIT))
+        json_reject(value, "must have from 1 to 128 bytes");
+    else if (name && table_get(&config->rules_by_name, name))
+        json_reject(value, "is an earlier rule's too; give each rule its own");
+    return name;
+}
+
+/* Whoever may tag, load or build can give any image any name, and any USER. */
+static void check_power(const struct rule *rule, bool trust_names)
+{
+    struct identity_choice identity = rule->settings.identity;
+    bool untouched = rule->treatment == RULE_UNTOUCHED;
+    bool fixed = identity.source == IDENTITY_FIXED && identity.rule;
+    if (untouched && rule->fallback_for.count > 0)
+        json_reject(json_lookup(rule->json, "fallback_for"),
+                    "would let any image run as root, just by asking for it; name the images by "
+                    "\"digests\" instead, or assign them an \"identity\"");
+    else if ((untouched || fixed) && rule->digests.count == 0 && !trust_names)
+        json_reject(json_lookup(rule->json, untouched ? "treatment" : "identity"),
+                    "lifts the storage rules, and anyone who can tag an image can make it fit; add "
+                    "\"digests\", or if only trusted people can tag, load and build here, set "
+                    "\"trust_image_names\": true");
+}
+
+static void read_rule(struct json *object, const struct config *config, struct rule *rule)
+{
+    *rule = (struct rule){.json = object, .settings = config->settings};
+    rule->name = read_name(json_lookup(object, "name"), config);
+    expect_keys(object,
+                WORDS("name", "digests", "names", "fallback_for", "treatment", SETTING_KEYS));
+    require_key(object, "name");
+    read_digests(condition(object, "digests"), rule);
+    read_names(condition(object, "names"), rule);
+    read_fallbacks(condition(object, "fallback_for"), rule);
+    rule->treatment = (enum rule_treatment)read_choice(json_lookup(object, "treatment"),
+                                                       WORDS("managed", "untouched", "refused"));
+    read_settings(object, rule->name, &rule->settings);
+}
+
+const char *read_rules(struct json *root, struct config *config)
+{
+    bool trust_names = json_boolean(json_lookup(root, "trust_image_names"));
+    struct json *list = json_array(json_lookup(root, "rules"));
+    size_t count = json_count(list);
+    if (json_fault(root))
+        return NULL;
+
+    struct rule *rules = mem_alloc(count, sizeof *rules);
+    for (size_t i = 0; i < count; i++) {
+        struct rule *rule = &rules[i];
+        read_rule(json_at(list, i), config, rule);
+        check_power(rule, trust_names);
+        if (i > 0 && !config_rule_has_conditions(&rules[i - 1]))
+            json_reject(rule->json, text_format("can never fit, since \"%s\" before it has no "
+                                                "condition; move that one to the end",
+                                                text_safe(rules[i - 1].name)));
+        if (json_fault(root)) {
+            config->rules_by_name = (struct table){0};
+            return rule->name ? text_format("the rule \"%s\"", text_safe(rule->name))
+                              : text_format("rule number %zu", i + 1);
+        }
+        table_put(&config->rules_by_name, rule->name, rule);
+    }
+    config->rules = rules;
+    config->rule_count = count;
+    return NULL;
+}

@@ -1,0 +1,87 @@
+#include "base/mem.h"
+#include "config/readers.h"
+
+static const char *source_names[] = {
+    [IDENTITY_IMAGE] = "image",
+    [IDENTITY_FIXED] = "fixed",
+    [IDENTITY_ASSIGNED] = "assigned",
+    [IDENTITY_REQUESTED] = "requested",
+};
+
+const char *config_source_name(enum identity_source source)
+{
+    return source_names[source];
+}
+
+bool config_find_source(const char *name, enum identity_source *source)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(source_names); i++) {
+        if (text_equal(name, source_names[i])) {
+            *source = (enum identity_source)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint32_t read_id(struct json *value)
+{
+    uint32_t id = (uint32_t)json_number(value, ID_MAX);
+    if (value && id == 0)
+        json_reject(value, "must not be 0, which is root");
+    return id;
+}
+
+static const char *read_user(struct json *value)
+{
+    const char *user = json_string(value);
+    if (user && !*user)
+        json_reject(value, "must name a user, as in \"postgres\" or \"1000:1000\"");
+    return user;
+}
+
+static struct identity_choice read_identity(struct json *identity, const char *rule)
+{
+    struct strings sources = {source_names, ARRAY_SIZE(source_names)};
+    expect_keys(identity, WORDS("source", "uid", "gid", "user"));
+    struct identity_choice choice = {
+        .source = (enum identity_source)read_choice(require_key(identity, "source"), sources),
+        .rule = rule,
+    };
+    if (choice.source == IDENTITY_FIXED) {
+        choice.ids.uid = read_id(require_key(identity, "uid"));
+        choice.ids.gid = read_id(require_key(identity, "gid"));
+    } else if (json_lookup(identity, "uid") || json_lookup(identity, "gid")) {
+        json_reject(identity, "may have a uid and gid only with \"source\": \"fixed\"");
+    }
+    if (choice.source == IDENTITY_ASSIGNED)
+        choice.user = read_user(require_key(identity, "user"));
+    else if (json_lookup(identity, "user"))
+        json_reject(identity, "may have a user only with \"source\": \"assigned\"");
+    return choice;
+}
+
+void read_settings(struct json *object, const char *rule, struct settings *settings)
+{
+    struct json *value;
+    if ((value = json_object(json_lookup(object, "identity"))))
+        settings->identity = read_identity(value, rule);
+    if ((value = json_lookup(object, "home")))
+        settings->image_home = read_choice(value, WORDS("sandbox", "image"));
+    if ((value = json_lookup(object, "account_view")))
+        settings->account_view = json_boolean(value);
+    if ((value = json_lookup(object, "init")))
+        settings->no_init = read_choice(value, WORDS("supervisor", "none"));
+    if ((value = json_lookup(object, "allow_user_namespaces")))
+        settings->allow_user_namespaces = json_boolean(value);
+    read_grants(json_lookup(object, "grants"), settings);
+
+    /*
+     * An exec joins the mount namespace of PID 1 as root, and runs idshim-init there. An agent that
+     * is PID 1, and may make a user namespace, could put a program of its own at that path.
+     */
+    if (settings->no_init && settings->allow_user_namespaces)
+        json_reject(object, "has \"init\": \"none\" while user namespaces are allowed, so an exec "
+                            "could run the agent's code as root; keep the supervisor, or set "
+                            "\"allow_user_namespaces\": false");
+}

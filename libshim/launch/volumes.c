@@ -1,0 +1,46 @@
+#include "launch/volumes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/*
+ * Another container may be using the volume. A chown waits for any file that is being made in the
+ * directory, and keeps the former owner from making more. So the volume is looked at again after
+ * it, and given back if something came in between. Returns 0, or -1 and errno.
+ */
+static int adopt_if_empty(const char *data, struct ids owner)
+{
+    AUTO_CLOSE int top = open(data, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stat before;
+    if (top < 0 || fstat(top, &before) < 0)
+        return -1;
+    if (ids_equal((struct ids){before.st_uid, before.st_gid}, owner) ||
+        !file_is_empty_directory(top))
+        return 0;
+    if (fchown(top, owner.uid, owner.gid) < 0)
+        return -1;
+    if (!file_is_empty_directory(top))
+        return fchown(top, before.st_uid, before.st_gid);
+    return fchmod(top, (before.st_mode & 07777) | S_IRWXU);
+}
+
+int volumes_prepare(const struct container *container, const struct verdict *verdict,
+                    struct errors *errors)
+{
+    enum identity_source source = container->identity.source;
+    /* The image has laid its volumes out for its own USER, who is not the agent here. */
+    bool adopts_own = source == IDENTITY_ASSIGNED || source == IDENTITY_REQUESTED;
+    for (size_t i = 0; i < container->spec.mount_count; i++) {
+        const struct mount *mount = &container->spec.mounts[i];
+        if (adopts_own && verdict->mounts[i].role == ROLE_OWN_VOLUME &&
+            adopt_if_empty(mount->source, verdict->mapping.agent) < 0)
+            return FAIL(
+                errors, ERROR_SYSTEM,
+                "cannot give the empty volume at %s to the agent: %m; keep volumes on storage "
+                "where the engine may chown",
+                text_safe(mount->destination));
+    }
+    return 0;
+}

@@ -1,0 +1,106 @@
+#include "policy/warnings.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+
+#include "base/layout.h"
+#include "base/path.h"
+#include "base/rootfs.h"
+#include "identity/home.h"
+#include "policy/entry_point.h"
+
+/* What useradd puts in every home. Nothing is lost with these. */
+#define SKELETON ".", "..", ".bash_logout", ".bash_profile", ".bashrc", ".profile"
+#define INITS "tini", "tini-static", "s6-svscan", "s6-overlay-suexec", "runit", "systemd", "my_init"
+#define USER_SWITCHERS "gosu", "su-exec", "setpriv", "runuser", "su", "sudo"
+#define ROOT_TESTS "id -u", "EUID", "UID", "whoami"
+
+static void warn(struct json *list, const char *code, const char *problem, const char *key,
+                 struct json *value)
+{
+    struct json *warning = json_append(list, json_new_object());
+    json_set_string(warning, "code", code);
+    json_set_string(warning, "message",
+                    text_format("%s; set \"%s\": %s", problem, key, json_write_ascii(value)));
+    json_set(json_ensure(warning, "setting", JSON_OBJECT), key, value);
+}
+
+static bool has_content(int rootfs, const char *home)
+{
+    const char *real = rootfs_resolve(rootfs, &(struct table){0}, home);
+    int fd =
+        real && !text_equal(real, "/") ? rootfs_open(rootfs, real, O_RDONLY | O_DIRECTORY) : -1;
+    DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+    if (!directory) {
+        file_close(&fd);
+        return false;
+    }
+    const struct dirent *entry;
+    while ((entry = readdir(directory)) && strings_contain(&WORDS(SKELETON), entry->d_name))
+        ;
+    closedir(directory);
+    return entry != NULL;
+}
+
+static void check_home(const struct container *container, struct accounts *accounts,
+                       const struct identity *identity, struct json *list)
+{
+    const char *home = home_find(&container->spec, &container->engine, accounts, identity, NULL);
+    if (home && !text_equal(path_clean(home), LAYOUT_WORKSPACE) &&
+        has_content(accounts->root, home))
+        warn(list, "home-moved",
+             text_format("HOME becomes " LAYOUT_WORKSPACE
+                         ", so programs will miss what the image has in %s",
+                         text_safe(home)),
+             "home", json_new_string("image"));
+}
+
+static void check_account(struct accounts *accounts, const struct identity *identity,
+                          struct json *list)
+{
+    struct account_list users;
+    if (accounts_list_users(accounts, &users, NULL) == 0 &&
+        !accounts_with_uid(&users, identity->ids.uid))
+        warn(list, "no-account",
+             text_format("UID %u has no account, so ssh, whoami and initdb will fail",
+                         identity->ids.uid),
+             "account_view", json_new_boolean(true));
+}
+
+static bool runs_any(const struct entry_point *entry, struct strings words)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (text_equal(entry->name, words.items[i]) || entry_point_mentions(entry, words.items[i]))
+            return true;
+    return false;
+}
+
+static void check_entry_point(const struct container *container, int rootfs, struct json *list)
+{
+    const struct policy *policy = &container->policy;
+    struct entry_point entry = entry_point_read(rootfs, &container->spec.process);
+    if (policy->supervised &&
+        (text_equal(entry.name, "init") || runs_any(&entry, WORDS(INITS, "/proc/1/fd", "kill 1"))))
+        warn(list, "needs-pid-1",
+             text_format("the entry point %s expects to be PID 1, which is the supervisor",
+                         text_safe(entry.name)),
+             "init", json_new_string("none"));
+    if (runs_any(&entry, WORDS(USER_SWITCHERS)) && !runs_any(&entry, WORDS(ROOT_TESTS)))
+        warn(list, "needs-root",
+             text_format(
+                 "the entry point %s changes user, which takes root and a rule with \"digests\"",
+                 text_safe(entry.name)),
+             "treatment", json_new_string("untouched"));
+}
+
+struct json *warnings_find(const struct container *container, struct accounts *accounts,
+                           const struct identity *identity)
+{
+    struct json *list = json_new_array();
+    if (!container->policy.image_home)
+        check_home(container, accounts, identity, list);
+    if (!container->policy.account_view)
+        check_account(accounts, identity, list);
+    check_entry_point(container, accounts->root, list);
+    return list;
+}
