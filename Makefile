@@ -52,16 +52,16 @@ $(BUILD)/libshim.a: $(call objects,$(LIBRARY_SOURCES))
 	$(AR) rcs $@ $^
 
 $(BUILD)/idshim: $(call objects,cmd/idshim/*.c) $(BUILD)/libshim.a
-	$(CC) $(ALL_CFLAGS) $(STATIC) $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lseccomp
+	$(CC) $(ALL_CFLAGS) $(STATIC) $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lyaml -lseccomp
 
 $(BUILD)/idshim-init: $(call objects,cmd/idshim-init/*.c) $(BUILD)/libshim.a
 	$(CC) $(ALL_CFLAGS) -static-pie $(ALL_LDFLAGS) -o $@ $^ -lcap
 
 $(BUILD)/idshim-hook: $(call objects,hooks/*.c) $(BUILD)/libshim.a
-	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lmount
+	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lyaml -lmount
 
 $(BUILD)/idshimctl: $(call objects,cmd/idshimctl/*.c cmd/idshimctl/*/*.c) $(BUILD)/libshim.a
-	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lmount -lseccomp
+	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) -o $@ $^ -lyajl_s -lyaml -lmount -lseccomp
 
 include $(wildcard mk/*.mk)
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES))

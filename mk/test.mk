@@ -1,4 +1,4 @@
-.PHONY: test test-matrix test-upgrade test-workloads test-hosts test-cross
+.PHONY: test test-matrix test-upgrade test-tools test-hosts test-cross
 
 # The release whose containers, configuration and log every later build must take over.
 RELEASE := 7701b32
@@ -27,15 +27,11 @@ test-upgrade: $(RELEASE_TREE)/Makefile
 	@IDSHIM_BUILD=$(BUILD) IDSHIM_RELEASE=$(abspath $(RELEASE_TREE))/build \
 		bats/run --setup docker-runc --setup podman-crun bats/upgrade
 
-# Every image store, rootful and rootless.
-WORKLOAD_SETUPS := docker docker28-containerd docker-rootless podman-crun podman-rootless podman5-crun
-
-test-workloads:
+test-tools:
 	@scripts/need-packages @tools
 	@$(MAKE) $(SUBMAKE_FLAGS) all
-	@scripts/fetch-engines
-	@IDSHIM_BUILD=$(BUILD) IDSHIM_WORKLOADS=$$(tests/workloads/make-images) \
-		bats/run $(addprefix --setup ,$(WORKLOAD_SETUPS)) bats/workloads
+	@scripts/fetch-engines --clients
+	@images=$$(tests/workloads/make-images) && IDSHIM_BUILD=$(BUILD) IDSHIM_WORKLOADS=$$images bats/run --tools
 
 # SELINUX_POLICY names another policy for the guest, and GUESTS picks among apparmor and selinux.
 test-hosts:

@@ -24,6 +24,6 @@ $(BUILD)/obj/tests/unit/%.o: FORTIFY =
 $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libshim.a
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -pie $(ALL_LDFLAGS) $(call wrapped,tests/unit/$*.c) \
-		-o $@ $^ -lcmocka -lyajl_s -lmount -lcap -lseccomp
+		-o $@ $^ -lcmocka -lyajl_s -lyaml -lmount -lcap -lseccomp
 
 -include $(wildcard $(BUILD)/obj/tests/unit/*.d)

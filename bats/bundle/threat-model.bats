@@ -40,6 +40,13 @@ try_kubernetes() {
 	treated io.containerd.runtime.v2.task/k8s.io/link link
 }
 
+try_docker-plugin() {
+	treated io.containerd.runtime.v2.task/plugins.moby/a a
+	treated io.containerd.runtime.v2.task/plugins.moby-200000.200000/a a
+	treated io.containerd.runtime.v2.task/plugins.moby-x/a a
+	treated io.containerd.runtime.v2.task/default/plugins.moby plugins.moby
+}
+
 try_cri-o() {
 	local id metadata
 	printf -v id 'b%063d' 1
@@ -83,6 +90,13 @@ try_enforce_since() {
 try_enforcement() {
 	docker_treated '{"enforcement": "audit"}'
 	docker_treated '{}'
+}
+
+try_rules() {
+	local digit
+	for digit in 1 2; do
+		docker_treated "$(printf '{"rules": [{"name": "a", "digests": ["sha256:a%063d"], "treatment": "untouched"}]}' "$digit")"
+	done
 }
 
 @test "each exemption holds on its evidence, and on nothing that resembles it" {

@@ -7,7 +7,7 @@ import_workloads() {
 	local name changes
 	for name; do
 		! engine image inspect "$name" &>/dev/null || continue
-		mapfile -t changes < <(sed 's/^/--change=/' "${IDSHIM_WORKLOADS:?run make test-workloads}/$name.changes")
+		mapfile -t changes < <(sed 's/^/--change=/' "${IDSHIM_WORKLOADS:?run make test-tools}/$name.changes")
 		engine import "${changes[@]}" - "docker.io/library/$name" <"$IDSHIM_WORKLOADS/$name.tar" &>/dev/null || return
 	done
 }
@@ -23,9 +23,9 @@ restore_default_runtime() {
 	[[ $ENGINE != podman ]] || sed -i "s/^runtime = .*/runtime = \"${RUNTIME##*/}\"/" /etc/containers/containers.conf
 }
 
-# configure_example FILE [FILTER [JQ-OPTION]...]: uses a configuration of examples/.
+# configure_example FILE [FILTER [JQ-OPTION]...]: uses a configuration of examples/tools.
 configure_example() {
-	configure "$(jq "${@:3}" "${2:-.}" "$REPO/examples/$1")"
+	configure "$(jq "${@:3}" "${2:-.}" "$REPO/examples/tools/$1")"
 }
 
 import_ordinary_images() {
@@ -42,6 +42,9 @@ git_server_listens() {
 }
 
 start_ordinary_workloads() {
+	# Rootless Docker 20 cannot give any container the host's PID namespace.
+	local watched=host
+	[[ $SETUP != docker-rootless ]] || watched=container:sshd
 	engine run -d --name db postgres &&
 		engine run -d --name python pytool &&
 		engine run -d --name no-account no-account &&
@@ -51,7 +54,7 @@ start_ordinary_workloads() {
 		engine run -d --name node --user node node node -p 'os.userInfo().username' &&
 		engine run -d --name tini with-tini &&
 		engine run -d --name s6 with-s6 &&
-		engine run -d --name monitor --pid host monitor
+		engine run -d --name monitor --pid "$watched" monitor
 } >/dev/null
 
 remove_ordinary_workloads() {
@@ -104,5 +107,5 @@ assert_ordinary_workloads_work() {
 	assert_own_init tini tini 143
 	assert_own_init s6 s6-svscan 0
 	assert_equal "$(engine exec monitor id -u)" 0
-	engine exec monitor ps -e -o args | grep -q bats-exec
+	engine exec monitor ps -e -o args | grep -q /usr/sbin/sshd
 }

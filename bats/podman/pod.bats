@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Podman's pods. Nothing proves a container to be a pod's infra, so it is managed like any other.
+# Pods that idshim's pause has no part in. bats/tools/pods.bats has the others.
 
 load ../lib/helpers
 load ../lib/shared
@@ -16,12 +16,6 @@ setup_file() {
 	assert_output "$(agent_credentials 1000 1001 app)"
 	run shim_run --pod pod other sh -c "$CREDENTIALS"
 	assert_output "$(agent_credentials 1234 1235 1234)"
-}
-
-@test "an infra container without a user is refused, with the way round" {
-	engine --runtime idshim pod create --name pod --infra-image localhost/infra --network none
-	run engine --runtime idshim pod start pod
-	assert_refused user-missing --infra=false
 }
 
 @test "a member may share the network of a plain infra container, but not its IPC namespace" {

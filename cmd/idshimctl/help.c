@@ -13,6 +13,7 @@ const char help_main[] =
     "  inspect  show a container's identity record\n"
     "  list     list the containers that use idshim\n"
     "  why      show a container's latest refusal or audit finding\n"
+    "  suggest  print a configuration under which the logged containers work\n"
     "  setup    register idshim with Docker or Podman, or as Podman's hook\n"
     "  doctor   check this host, and say what to fix\n"
     "\n"
@@ -55,6 +56,19 @@ const char help_why[] =
     "its removal. CONTAINER is a name, an ID or the start of an ID.\n"
     "\n" COMMON_OPTIONS "\n"
     "Exit status: 0 shown, 1 none is logged, 2 error.\n";
+
+const char help_suggest[] =
+    "usage: idshimctl suggest [OPTION]...\n"
+    "\n"
+    "Reads the event log, and prints today's configuration, enforcing, with the rules and\n"
+    "grants that its containers need. Each addition, and all that stays refused, is\n"
+    "explained on stderr. It changes no file: save the output under a new name, read it,\n"
+    "and move it into place.\n"
+    "\n"
+    "  --since TIME   only events from then on: 2025-01-31T12:00:00Z, 2025-01-31 or 24h\n"
+    "  --trust IMAGE  leave this image untouched, by its digest; may be repeated\n" COMMON_OPTIONS
+    "\n"
+    "Exit status: 0 printed, 2 error.\n";
 
 const char help_setup[] =
     "usage: idshimctl setup [OPTION]... docker|podman|hook\n"

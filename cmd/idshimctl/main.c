@@ -23,6 +23,7 @@ static const struct command commands[] = {
     {"inspect", command_inspect, help_inspect, "", "a container", false},
     {"list", command_list, help_list, "", NULL, false},
     {"why", command_why, help_why, "", "a container", false},
+    {"suggest", command_suggest, help_suggest, "st", NULL, false},
     {"setup", command_setup, help_setup, "dnu", "docker, podman or hook", false},
     {"doctor", command_doctor, help_doctor, "", NULL, false},
 };
@@ -36,6 +37,8 @@ static const struct option known_options[] = {
     {"engine", required_argument, NULL, 'e'},
     {"help", no_argument, NULL, 'h'},
     {"json", no_argument, NULL, 'j'},
+    {"since", required_argument, NULL, 's'},
+    {"trust", required_argument, NULL, 't'},
     {"undo", no_argument, NULL, 'u'},
     {"version", no_argument, NULL, 'v'},
     {0},
@@ -78,6 +81,9 @@ static int take_option(int letter, const char *word, struct call *call, struct e
     struct options *options = &call->options;
     options->engine = letter == 'e' ? optarg : options->engine;
     options->bundle = letter == 'b' ? optarg : options->bundle;
+    options->since = letter == 's' ? optarg : options->since;
+    if (letter == 't')
+        strings_add(&options->trusted, optarg);
     options->json |= letter == 'j';
     options->make_default |= letter == 'd';
     options->dry_run |= letter == 'n';

@@ -161,22 +161,20 @@ int file_make_directory(const char *path, mode_t mode)
     return result == 0 || errno == EEXIST ? 0 : -1;
 }
 
-bool file_is_empty_directory(int directory)
+int file_count_entries(int directory, int most)
 {
     int fd = openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *list = fd < 0 ? NULL : fdopendir(fd);
     if (!list) {
         file_close(&fd);
-        return false;
+        return -1;
     }
-    const struct dirent *entry;
-    errno = 0;
-    while ((entry = readdir(list)) &&
-           (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..")))
-        ;
-    bool empty = !entry && errno == 0;
+    int count = 0;
+    for (const struct dirent *entry; errno = 0, count < most && (entry = readdir(list));)
+        count += !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..");
+    bool failed = errno != 0;
     closedir(list);
-    return empty;
+    return failed ? -1 : count;
 }
 
 const char *file_identify(int fd)

@@ -49,8 +49,8 @@ int file_sync_directory(const char *path);
 /* Makes `path` and its missing parents, each of exactly `mode`. */
 int file_make_directory(const char *path, mode_t mode);
 
-/* True only if the open directory is known to hold nothing. */
-bool file_is_empty_directory(int directory);
+/* How many entries an open directory has, but no more than `most`; or -1. */
+int file_count_entries(int directory, int most);
 
 /* True if both paths lead to one file. Either may be NULL. */
 bool file_same(const char *path, const char *other);

@@ -15,17 +15,19 @@ enum grant_kind {
     GRANT_PATH,
     GRANT_VOLUME,
     GRANT_DEVICE,
+    GRANT_CDI,
 };
 
 struct grant {
     enum grant_kind kind;
-    const char *subject; /* a clean absolute path, or a volume's name */
+    const char *subject; /* a clean absolute path, a volume's name or pattern, or a CDI kind */
     bool writable;
     bool anyone;
     struct ids *identities;
     size_t identity_count;
     bool mapped; /* it has an `owner` */
     struct ids owner;
+    bool adopts;
 };
 
 /* Who picks the agent's IDs. */
@@ -49,6 +51,7 @@ struct settings {
     bool image_home; /* "home": "image" */
     bool account_view;
     bool no_init; /* "init": "none" */
+    bool inherit_volumes;
     bool allow_user_namespaces;
     struct grant *grants;
     size_t grant_count;
@@ -122,7 +125,7 @@ MUST_CHECK const char *config_runtime(const struct config *config, struct errors
 /* False for a rule that fits every container. */
 bool config_rule_has_conditions(const struct rule *rule);
 
-/* The key that holds a grant's subject: "path", "volume" or "device". */
+/* The key that holds a grant's subject: "path", "volume", "device" or "cdi". */
 const char *config_grant_key(enum grant_kind kind);
 
 /* The public name of a source, such as "image". */

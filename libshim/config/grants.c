@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/mem.h"
 #include "config/readers.h"
 
@@ -5,6 +7,7 @@ static const char *const grant_keys[] = {
     [GRANT_PATH] = "path",
     [GRANT_VOLUME] = "volume",
     [GRANT_DEVICE] = "device",
+    [GRANT_CDI] = "cdi",
 };
 
 const char *config_grant_key(enum grant_kind kind)
@@ -42,29 +45,47 @@ static void read_subject(struct json *object, struct grant *grant)
             continue;
         subjects++;
         grant->kind = (enum grant_kind)kind;
-        grant->subject = kind == GRANT_VOLUME ? json_string(subject) : read_path(subject);
+        grant->subject =
+            kind == GRANT_VOLUME || kind == GRANT_CDI ? json_string(subject) : read_path(subject);
+        if (kind == GRANT_CDI && grant->subject &&
+            (!strchr(grant->subject, '/') || strpbrk(grant->subject, "=*")))
+            json_reject(subject,
+                        "must be a kind, with no device after it, as in \"vendor.example/gpu\"");
     }
     if (subjects != 1)
-        json_reject(object, "in \"grants\" must have one of \"path\", \"volume\" and \"device\"");
+        json_reject(object,
+                    "in \"grants\" must have one of \"path\", \"volume\", \"device\" and \"cdi\"");
 }
 
 static void read_owner(struct json *owner, struct grant *grant)
 {
+    bool root = text_equal(json_string(owner), "0:0");
     grant->mapped = true;
-    grant->owner = read_pair(owner);
-    if (grant->kind == GRANT_DEVICE)
+    if (grant->kind == GRANT_DEVICE || grant->kind == GRANT_CDI)
         json_reject(owner, "does not apply to a device, whose node is made the agent's");
+    else if (root && grant->kind != GRANT_VOLUME)
+        json_reject(owner, "may be \"0:0\" only for a \"volume\", since the agent would own root's "
+                           "files there; give the path to another user");
+    else if (!root)
+        grant->owner = read_pair(owner);
 }
 
 static struct grant read_grant(struct json *object)
 {
     struct grant grant = {0};
-    expect_keys(object, WORDS("path", "volume", "device", "access", "identities", "owner"));
+    expect_keys(object,
+                WORDS("path", "volume", "device", "cdi", "access", "identities", "owner", "adopt"));
     read_subject(object, &grant);
-    grant.writable = read_choice(require_key(object, "access"), WORDS("ro", "rw"));
+    /* A CDI spec says for itself what may be written. */
+    grant.writable = (grant.kind == GRANT_CDI && !json_lookup(object, "access")) ||
+                     read_choice(require_key(object, "access"), WORDS("ro", "rw"));
     read_grantees(require_key(object, "identities"), &grant);
     if (json_lookup(object, "owner"))
         read_owner(json_lookup(object, "owner"), &grant);
+    grant.adopts = json_boolean(json_lookup(object, "adopt"));
+    if (grant.adopts && (grant.kind != GRANT_VOLUME || !grant.writable))
+        json_reject(json_lookup(object, "adopt"),
+                    "applies only to a \"volume\" with \"access\": \"rw\"");
     return grant;
 }
 

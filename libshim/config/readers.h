@@ -5,7 +5,8 @@
 #include "config/config.h"
 
 /* The keys that both the top level and a rule may have. */
-#define SETTING_KEYS "identity", "home", "account_view", "init", "allow_user_namespaces", "grants"
+#define SETTING_KEYS                                                                               \
+    "identity", "home", "account_view", "init", "inherit_volumes", "allow_user_namespaces", "grants"
 
 void expect_keys(struct json *object, struct strings known);
 struct json *require_key(struct json *object, const char *key);

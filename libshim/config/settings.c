@@ -72,6 +72,8 @@ void read_settings(struct json *object, const char *rule, struct settings *setti
         settings->account_view = json_boolean(value);
     if ((value = json_lookup(object, "init")))
         settings->no_init = read_choice(value, WORDS("supervisor", "none"));
+    if ((value = json_lookup(object, "inherit_volumes")))
+        settings->inherit_volumes = json_boolean(value);
     if ((value = json_lookup(object, "allow_user_namespaces")))
         settings->allow_user_namespaces = json_boolean(value);
     read_grants(json_lookup(object, "grants"), settings);

@@ -1,11 +1,12 @@
 /* A bundle with no engine behind it. Its spec is the only record, so no mount is proven. */
+#include "base/host.h"
 #include "engine/records.h"
 
 static int bundle_read(const struct engine_hints *hints, const struct spec *spec,
                        struct engine_info *engine, struct errors *errors)
 {
     (void)hints, (void)errors;
-    engine->creator_maps = spec->user_namespace.present;
+    engine->creator_maps = spec->user_namespace.present && !host_rootless();
     return 0;
 }
 

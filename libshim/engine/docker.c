@@ -96,7 +96,7 @@ static struct origin volume_origin(const struct records *records, const struct m
 {
     const char *name = json_string(json_get(point, "Name"));
     if (!name)
-        return (struct origin){ORIGIN_UNPROVEN, NULL};
+        return (struct origin){.kind = ORIGIN_UNPROVEN};
 
     struct json *request = json_get(point, "Spec");
     struct json *driver = json_get(json_get(request, "VolumeOptions"), "DriverConfig");
@@ -104,7 +104,7 @@ static struct origin volume_origin(const struct records *records, const struct m
     const char *data = path_join(directory, "_data");
     if (!text_equal(json_string(json_get(point, "Driver")), "local") ||
         json_get(json_get(driver, "Options"), "device") || records_volume_is_backed(data))
-        return (struct origin){ORIGIN_BACKED_VOLUME, name};
+        return (struct origin){ORIGIN_BACKED_VOLUME, .volume = name};
 
     /* What --volumes-from brings is recorded just as the container's own volumes are. */
     const char *asked_for = json_string(json_get(request, "Source"));
@@ -112,7 +112,8 @@ static struct origin volume_origin(const struct records *records, const struct m
     bool own = (!asked_for || !*asked_for) && text_is_hex_id(name) &&
                text_equal(mount->source, data) &&
                (!may_borrow || records_volume_is_new(directory, records->created));
-    return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name};
+    return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name,
+                           text_equal(mount->source, data) ? directory : NULL};
 }
 
 /* `point` is the creator's request for this destination, or NULL. */
@@ -120,7 +121,7 @@ static struct origin find_origin(const struct records *records, const struct spe
                                  const struct mount *mount, struct json *point)
 {
     const char *type = json_string(json_get(point, "Type"));
-    struct origin origin = {ORIGIN_UNPROVEN, NULL};
+    struct origin origin = {.kind = ORIGIN_UNPROVEN};
     if (!mount->bind)
         return origin;
     if (text_equal(type, "volume"))

@@ -7,10 +7,7 @@
 
 /* The first that owns the bundle wins. */
 static const struct engine *const engines[] = {
-    &engine_docker,
-    &engine_podman,
-    &engine_kubernetes,
-    &engine_buildah,
+    &engine_docker, &engine_podman, &engine_kubernetes, &engine_plugin, &engine_buildah,
 };
 
 /* Anyone can write a "vm" section, and runc would run such a bundle as a plain container. */
@@ -52,13 +49,14 @@ int engine_identify(const struct engine_hints *hints, const struct spec *spec, c
         return -1;
     engine->engine_name = engine->type->name;
     engine->exempt = !engine->type->read;
-    return engine->exempt ? 0 : engine->type->read(hints, spec, engine, errors);
+    int result = engine->exempt ? 0 : engine->type->read(hints, spec, engine, errors);
+    if (!image_name_parse(engine->image_name, &engine->reference))
+        engine->reference = (struct image_name){0};
+    return result;
 }
 
 int engine_read_image(const struct spec *spec, struct engine_info *engine, struct errors *errors)
 {
-    if (!image_name_parse(engine->image_name, &engine->reference))
-        engine->reference = (struct image_name){0};
     int result = engine->type->read_image(spec, engine, errors);
     records_add_digest(engine, engine->image_id);
     return result;

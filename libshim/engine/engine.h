@@ -15,6 +15,7 @@ enum origin_kind {
     ORIGIN_UNPROVEN,
     ORIGIN_ENGINE_FILE,   /* hosts, resolv.conf, shm, secrets and the like */
     ORIGIN_INIT,          /* the engine's --init */
+    ORIGIN_PEER_SHM,      /* the /dev/shm that the engine made for another container */
     ORIGIN_IMAGE,         /* another image, read-only */
     ORIGIN_OWN_VOLUME,    /* made for this container */
     ORIGIN_VOLUME,        /* named, or borrowed */
@@ -26,6 +27,8 @@ enum origin_kind {
 struct origin {
     enum origin_kind kind;
     const char *volume; /* its name, if a volume is mounted or lies under the overlay */
+    /* The engine's own for that volume, if the mount is the whole of its data; else NULL. */
+    const char *directory;
 };
 
 /* How much the records tell of what the creator asked for. */
@@ -40,14 +43,18 @@ struct engine_info {
     const char *engine_name;
     bool exempt;         /* something other than the image assigns identity here */
     bool deletes;        /* it calls `delete` even after a `create` that failed */
-    bool has_pods;       /* for advice: --infra and --share are among its flags */
+    bool has_pods;       /* for advice */
+    bool has_keep_id;    /* for advice: it takes --userns=keep-id */
     const char *bypass;  /* for advice: what its --runtime takes to do without idshim; or NULL */
     const char *storage; /* where it keeps images and containers; or NULL */
 
     const char *id;
     const char *name;       /* or NULL */
-    const char *image_name; /* or NULL; for people only, since a tag can move */
-    int64_t created;        /* 0 if unknown */
+    const char *image_name; /* as the engine has recorded it; or NULL */
+    /* That name, spelled out. It has no repository for an ID, nor after engine_read_image for the
+     * start of one. */
+    struct image_name reference;
+    int64_t created; /* 0 if unknown */
     /* Ours, in the engine's directory that lives as long as the container. NULL with no engine. */
     const char *state_directory;
 
@@ -57,11 +64,16 @@ struct engine_info {
     bool adds_home;               /* it puts HOME in the spec unasked */
 
     /* From engine_read_image. */
-    struct json *image_config;   /* or NULL */
-    const char *declaration;     /* "" for none; NULL if it cannot be read */
-    const char *image_home;      /* from the image's ENV, or NULL */
-    struct image_name reference; /* it has no repository if the creator gave an ID */
-    struct strings digests;      /* all that the engine's files claim for the image */
+    struct json *image_config; /* or NULL */
+    const char *declaration;   /* "" for none; NULL if it cannot be read */
+    const char *image_home;    /* from the image's ENV, or NULL */
+    struct strings digests;    /* all that the engine's files claim for the image */
+
+    /* Anyone can make a container look so, and all that follows is that nothing of it runs. */
+    bool like_infra;
+    /* The state directories of the other containers whose files the engine has bound into this one.
+     */
+    struct strings peers;
 
     enum request request;
     struct ids process_user; /* as the engine resolved it */

@@ -9,6 +9,13 @@ static bool is_kubernetes_bundle(const char *path)
     return text_equal(records_containerd_namespace(path), "k8s.io");
 }
 
+/* Under userns-remap, Docker adds "-UID.GID" to the namespace. */
+static bool is_plugin_bundle(const char *path)
+{
+    const char *rest = text_after(records_containerd_namespace(path), "plugins.moby");
+    return rest && (!*rest || (*rest == '-' && !rest[strspn(rest, "-.0123456789")]));
+}
+
 static bool is_buildah_bundle(const char *path)
 {
     const char *number = text_after(path_base(path), "buildah");
@@ -28,6 +35,12 @@ static bool kubernetes_owns(const struct spec *spec, const char *id)
     return really_lies(spec, is_kubernetes_bundle);
 }
 
+static bool plugin_owns(const struct spec *spec, const char *id)
+{
+    (void)id;
+    return really_lies(spec, is_plugin_bundle);
+}
+
 /*
  * containerd and others name a bundle after the ID, which the creator picks. buildah names the ID
  * after the bundle, with a prefix, so no choice of ID satisfies both.
@@ -39,5 +52,6 @@ static bool buildah_owns(const struct spec *spec, const char *id)
 }
 
 const struct engine engine_kubernetes = {.name = "kubernetes", .owns = kubernetes_owns};
+const struct engine engine_plugin = {.name = "docker-plugin", .owns = plugin_owns};
 const struct engine engine_buildah = {.name = "buildah", .owns = buildah_owns};
 const struct engine engine_vm = {.name = "vm"};

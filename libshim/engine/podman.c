@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/host.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "engine/conmon.h"
@@ -140,6 +141,38 @@ static bool is_shared_network_file(const struct store *store, const struct spec 
            text_equal(path_parent(mount->source, 4), store->run_root);
 }
 
+/* The bundle of the other container that `source` is a file of; or NULL. */
+static const char *peer_bundle(const struct store *store, const struct spec *spec,
+                               const char *source)
+{
+    const char *userdata = path_parent(source, 1);
+    if (!is_userdata(userdata) || own_file(store, source))
+        return NULL;
+    return text_format("%s/%s/userdata", path_parent(spec->bundle, 2),
+                       path_base(path_parent(userdata, 1)));
+}
+
+static bool is_peer_shm(const struct store *store, const struct spec *spec,
+                        const struct mount *mount)
+{
+    const char *bundle = peer_bundle(store, spec, mount->source);
+    return bundle && text_equal(mount->source, path_join(bundle, "shm")) &&
+           text_equal(mount->destination, "/dev/shm");
+}
+
+/* Podman's database, which alone knows, cannot be read. */
+static bool looks_like_infra(const struct spec *spec, const char *name)
+{
+    enum { SHORT_ID = 12 };
+    const struct strings *command = &spec->process.command;
+    const char *suffix =
+        name && strspn(name, "0123456789abcdef") == SHORT_ID ? name + SHORT_ID : NULL;
+    return text_equal(spec_annotation(spec, "io.kubernetes.cri-o.ContainerType"), "sandbox") ||
+           text_equal(suffix, "-infra") || text_equal(suffix, "-service") ||
+           (command->count == 2 && text_equal(command->items[0], "/catatonit") &&
+            text_equal(command->items[1], "-P"));
+}
+
 static bool is_image_layer(const struct store *store, const char *directory)
 {
     for (size_t i = 0; i < store->image_stores.count; i++)
@@ -166,11 +199,11 @@ static struct origin volume_origin(struct store *store, const char *source)
     const char *name = path_base(directory);
     if (!text_equal(path_base(source), "_data") || name[0] == '.' || !name[0] ||
         !holds_volumes(store, path_parent(directory, 1)))
-        return (struct origin){ORIGIN_UNPROVEN, NULL};
+        return (struct origin){.kind = ORIGIN_UNPROVEN};
     if (records_volume_is_backed(source))
-        return (struct origin){ORIGIN_BACKED_VOLUME, name};
+        return (struct origin){ORIGIN_BACKED_VOLUME, .volume = name};
     bool own = text_is_hex_id(name) && records_volume_is_new(directory, store->created);
-    return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name};
+    return (struct origin){own ? ORIGIN_OWN_VOLUME : ORIGIN_VOLUME, name, directory};
 }
 
 /* ":O" and an image mount are both overlays. A read-only image has no upper directory. */
@@ -178,9 +211,9 @@ static struct origin overlay_origin(struct store *store, const struct mount *mou
 {
     const char *lower = mount_option(mount, "lowerdir=");
     const char *upper = mount_option(mount, "upperdir=");
-    struct origin staged = {ORIGIN_STAGED, NULL};
+    struct origin staged = {.kind = ORIGIN_STAGED};
     if (!lower || !text_after(own_file(store, mount->source), "overlay/"))
-        return (struct origin){ORIGIN_UNPROVEN, NULL};
+        return (struct origin){.kind = ORIGIN_UNPROVEN};
 
     struct strings layers = strings_split(lower, ':');
     bool image = true;
@@ -188,19 +221,19 @@ static struct origin overlay_origin(struct store *store, const struct mount *mou
         image &= text_after(own_file(store, layers.items[i]), "overlay/") ||
                  is_image_layer(store, path_clean(layers.items[i]));
     if (!upper)
-        return image ? (struct origin){ORIGIN_IMAGE, NULL} : staged;
+        return image ? (struct origin){.kind = ORIGIN_IMAGE} : staged;
 
     struct origin volume = volume_origin(store, lower);
     if (image || volume.kind == ORIGIN_BACKED_VOLUME || !own_file(store, upper) ||
         !own_file(store, mount_option(mount, "workdir=")))
         return staged;
-    return (struct origin){ORIGIN_OVERLAY, volume.volume};
+    return (struct origin){ORIGIN_OVERLAY, .volume = volume.volume};
 }
 
 static struct origin find_origin(struct store *store, const struct spec *spec,
                                  const struct mount *mount)
 {
-    struct origin origin = {ORIGIN_UNPROVEN, NULL};
+    struct origin origin = {.kind = ORIGIN_UNPROVEN};
     if (!mount->bind) {
         if (text_equal(mount->type, "overlay"))
             origin = overlay_origin(store, mount);
@@ -210,6 +243,8 @@ static struct origin find_origin(struct store *store, const struct spec *spec,
     } else if (is_engine_file(own_file(store, mount->source)) || is_subscription(store, mount) ||
                fips_is_image_policy(spec, mount) || is_shared_network_file(store, spec, mount)) {
         origin.kind = ORIGIN_ENGINE_FILE;
+    } else if (is_peer_shm(store, spec, mount)) {
+        origin.kind = ORIGIN_PEER_SHM;
     } else if (own_file(store, mount->source)) {
         origin.kind = ORIGIN_STAGED;
     } else {
@@ -223,8 +258,13 @@ static void read_origins(struct store *store, const struct spec *spec, struct en
     for (size_t i = 0; i < spec->mount_count; i++)
         if (text_equal(own_file(store, spec->mounts[i].source), ".containerenv"))
             store->run_root = path_parent(spec->mounts[i].source, 4);
-    for (size_t i = 0; i < spec->mount_count; i++)
-        engine->origins[i] = find_origin(store, spec, &spec->mounts[i]);
+    for (size_t i = 0; i < spec->mount_count; i++) {
+        const struct mount *mount = &spec->mounts[i];
+        const char *peer = mount->bind ? peer_bundle(store, spec, mount->source) : NULL;
+        engine->origins[i] = find_origin(store, spec, mount);
+        if (peer)
+            strings_add(&engine->peers, path_join(peer, "idshim"));
+    }
 }
 
 static void read_metadata(struct json *entry, struct engine_info *engine)
@@ -255,7 +295,9 @@ static void read_request(const struct spec *spec, struct engine_info *engine)
 {
     engine->request = REQUEST_RESOLVED;
     engine->adds_accounts = engine->adds_home = true;
-    engine->creator_maps = spec->user_namespace.present;
+    /* Under a rootless engine, the creator is the operator. */
+    engine->creator_maps = spec->user_namespace.present && !host_rootless();
+    engine->like_infra = looks_like_infra(spec, engine->name);
     engine->privileged =
         text_equal(spec_annotation(spec, "io.podman.annotations.privileged"), "TRUE");
     /* --userns=keep-id makes Podman's own user, who is 0 to us, the default user and a group. */
@@ -271,7 +313,7 @@ static int podman_read(const struct engine_hints *hints, const struct spec *spec
     struct store store = locate_store(hints, spec, id);
     const char *delegate = hints->delegate ? path_real(hints->delegate) : NULL;
     engine->id = id;
-    engine->deletes = engine->has_pods = true;
+    engine->deletes = engine->has_pods = engine->has_keep_id = true;
     engine->bypass = delegate ? path_base(delegate) : NULL;
     engine->storage = store.graph_root;
     engine->state_directory = path_join(spec->bundle, "idshim");

@@ -9,9 +9,6 @@
 
 #define UNREADABLE_ADVICE "check that idshim supports this engine's version and storage"
 
-/* Files are stamped by a clock that lags by up to one timer tick. */
-#define BIRTH_SLACK (10 * CLOCK_MILLISECOND)
-
 const char *records_containerd_namespace(const char *bundle)
 {
     if (!text_after(path_base(path_parent(bundle, 2)), "io.containerd.runtime."))
@@ -105,5 +102,5 @@ bool records_volume_is_new(const char *directory, int64_t created)
         !(status.stx_mask & STATX_BTIME))
         return false;
     return status.stx_btime.tv_sec * CLOCK_SECOND + status.stx_btime.tv_nsec >=
-           created - BIRTH_SLACK;
+           created - CLOCK_FILE_LAG;
 }

@@ -19,8 +19,8 @@ struct engine {
     bool (*image_lacks_annotation)(const struct engine_info *engine, const char *name);
 };
 
-extern const struct engine engine_docker, engine_podman, engine_kubernetes, engine_buildah,
-    engine_vm, engine_bundle;
+extern const struct engine engine_docker, engine_podman, engine_kubernetes, engine_plugin,
+    engine_buildah, engine_vm, engine_bundle;
 
 /* The containerd namespace that a bundle lies in, or NULL. */
 const char *records_containerd_namespace(const char *bundle);

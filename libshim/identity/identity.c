@@ -90,9 +90,8 @@ static int refuse_missing(const struct engine_info *engine, bool may_request, st
 {
     return FAIL(errors, ERROR_USER_MISSING,
                 "image declares no USER, so it would run as root; %sadd a line such as USER "
-                "1000:1000, or use fixed mode%s%s",
-                may_request ? "give --user, " : "", advise_bypass(engine),
-                engine->has_pods ? "; for a pod's infra container, use --infra=false" : "");
+                "1000:1000, or use fixed mode%s",
+                may_request ? "give --user, " : "", advise_bypass(engine));
 }
 
 /* `uid` is the user's, if only the group is root's; else 0. */

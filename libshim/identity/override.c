@@ -1,6 +1,7 @@
 #include "identity/override.h"
 
 #include "base/table.h"
+#include "oci/cdi.h"
 
 /*
  * Engines differ on comments and odd lines in account files, from us and among their versions. So a
@@ -71,6 +72,7 @@ static bool groups_added(const struct process *process, const struct engine_info
         return engine->groups_added;
 
     struct table memberships = {0};
+    struct cdi cdi = {0};
     bool looked = false;
     for (size_t i = 0; i < process->group_count; i++) {
         if (is_implied_group(process, engine, process->groups[i]))
@@ -82,7 +84,9 @@ static bool groups_added(const struct process *process, const struct engine_info
             find_memberships(process, engine, &loose, &memberships);
         }
         looked = true;
-        if (!table_get(&memberships, text_format("%u", process->groups[i])))
+        /* A group that a device's CDI spec adds is no request, and is dropped with the rest. */
+        const char *gid = text_format("%u", process->groups[i]);
+        if (!table_get(&memberships, gid) && !strings_contain(&cdi_load(&cdi)->groups, gid))
             return true;
     }
     return false;

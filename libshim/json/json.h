@@ -41,6 +41,9 @@ MUST_CHECK struct json *json_parse(struct bytes text, struct errors *errors);
 MUST_CHECK struct json *json_load(const char *path, enum error_code code, const char *advice,
                                   struct errors *errors);
 
+/* Parses YAML into the same values, with each scalar a string. Aliases are refused. */
+MUST_CHECK struct json *json_parse_yaml(struct bytes text, struct errors *errors);
+
 /* The first fault of the document that `value` was parsed from, as "line N: why"; or NULL. */
 const char *json_fault(const struct json *value);
 

@@ -110,6 +110,11 @@ int exec_rewrite(struct command *command, const struct runtime_state *runtime_st
     struct identity identity;
     if (record_load(runtime_state->state_directory, &identity, errors) < 0)
         return -1;
+    if (identity.pause)
+        return FAIL(
+            errors, ERROR_USAGE,
+            "this looks like a pod's infra container, so idshim's pause runs in its place, and "
+            "nothing else may; exec in one of the pod's members");
     struct json *json = load_process(command, runtime_state, errors);
     if (!json)
         return -1;

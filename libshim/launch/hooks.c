@@ -87,6 +87,9 @@ static void confine_start_hooks(const struct spec *spec)
 
 int hooks_add(const struct launch *launch, struct errors *errors)
 {
+    /* They are programs of the image's, and beside a pause nothing of that may run. */
+    if (launch->container->policy.pause)
+        json_remove(json_get(launch->container->spec.json, "hooks"), "startContainer");
     confine_start_hooks(&launch->container->spec);
     bool verifies = has_storage(launch) || launch->verdict->expectations.command;
     if (verifies && add_verifier(launch->container, errors) < 0)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/host.h"
@@ -66,6 +67,12 @@ static struct entry first_entry(const struct launch *launch)
         .init_domain = launch->init_domain,
         .start = launch->verdict->start,
     };
+    if (container->policy.pause) {
+        entry.words = strings_concat(entry_through_init("start", WORDS("--no-supervisor")),
+                                     WORDS(LAYOUT_INIT, "pause"));
+        entry.replaced = SIZE_MAX;
+        return entry;
+    }
     /* The engine's init and its "--". */
     for (size_t i = 0; i < container->spec.mount_count; i++)
         if (launch->verdict->mounts[i].role == ROLE_INIT)
@@ -218,6 +225,16 @@ static int write_files(const struct launch *launch, struct errors *errors)
         file_write(path_join(directory, "config.json"), json_write(spec->json), 0600) < 0)
         return FAIL(errors, ERROR_SYSTEM, "cannot write in %s: %m; make room there, and try again",
                     text_safe(directory));
+    /* In a user namespace, a hook of the host's such as a GPU's reads the spec as the container's
+     * root. */
+    gid_t root_group = launch->verdict->mapping.root.gid;
+    const char *path = path_join(directory, "config.json");
+    if (root_group != getegid() && has_foreign_hooks(spec, "createContainer") &&
+        (chown(path, (uid_t)-1, root_group) < 0 || chmod(path, 0640) < 0))
+        return FAIL(errors, ERROR_SYSTEM,
+                    "cannot open %s to the container's hooks: %m; keep it on storage where the "
+                    "engine may chown",
+                    text_safe(path));
     return labels_apply(spec, guest, errors);
 }
 

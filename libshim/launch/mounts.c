@@ -35,12 +35,11 @@ static void edit_options(const struct mount *mount, const char *unwanted, const 
     json_set(mount->json, "options", json_new_strings(&options));
 }
 
-static void set_mapping(const struct mount *mount, const char *key, uint32_t owner, uint32_t agent)
+static void add_mapping(const struct mount *mount, const char *key, uint32_t on_disk, uint32_t seen)
 {
-    struct json *range =
-        json_append(json_set(mount->json, key, json_new_array()), json_new_object());
-    json_set_number(range, "containerID", owner);
-    json_set_number(range, "hostID", agent);
+    struct json *range = json_append(json_ensure(mount->json, key, JSON_ARRAY), json_new_object());
+    json_set_number(range, "containerID", on_disk);
+    json_set_number(range, "hostID", seen);
     json_set_number(range, "size", 1);
 }
 
@@ -57,8 +56,17 @@ static void apply_grant(const struct launch *launch, const struct mount *mount,
         edit_options(mount, PROPAGATION ",rbind,bind",
                      grant->writable ? "bind,rprivate,nosuid,nodev"
                                      : "bind,rprivate,nosuid,nodev,ro");
-        set_mapping(mount, "uidMappings", grant->owner.uid, agent.uid);
-        set_mapping(mount, "gidMappings", grant->owner.gid, agent.gid);
+        struct ids owner = verdict_owner(launch->verdict, grant);
+        add_mapping(mount, "uidMappings", owner.uid, agent.uid);
+        add_mapping(mount, "gidMappings", owner.gid, agent.gid);
+        /*
+         * A helper may leave files under the agent's own IDs among root's. Unmapped, they could not
+         * be written whatever their mode, nor replaced. So they show as root's.
+         */
+        if (grant->owner.uid == 0) {
+            add_mapping(mount, "uidMappings", agent.uid, owner.uid);
+            add_mapping(mount, "gidMappings", agent.gid, owner.gid);
+        }
     } else if (!grant->writable) {
         /* Some builds of crun lack "rro". The hook refuses a writable submount either way. */
         edit_options(mount, PROPAGATION ",ro,rro,rw",

@@ -2,8 +2,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/path.h"
+
+/* Starts take turns. The lock is on the engine's directory, since an agent could hold one on the
+ * data. */
+static int lock_beside(const char *data, int *lock)
+{
+    *lock = open(path_parent(data, 1), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return *lock < 0 ? -1 : flock(*lock, LOCK_EX);
+}
 
 /*
  * Another container may be using the volume. A chown waits for any file that is being made in the
@@ -13,15 +24,16 @@
 static int adopt_if_empty(const char *data, struct ids owner)
 {
     AUTO_CLOSE int top = open(data, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    AUTO_CLOSE int lock = -1;
     struct stat before;
-    if (top < 0 || fstat(top, &before) < 0)
+    if (top < 0 || lock_beside(data, &lock) < 0 || fstat(top, &before) < 0)
         return -1;
     if (ids_equal((struct ids){before.st_uid, before.st_gid}, owner) ||
-        !file_is_empty_directory(top))
+        file_count_entries(top, 1) != 0)
         return 0;
     if (fchown(top, owner.uid, owner.gid) < 0)
         return -1;
-    if (!file_is_empty_directory(top))
+    if (file_count_entries(top, 1) != 0)
         return fchown(top, before.st_uid, before.st_gid);
     return fchmod(top, (before.st_mode & 07777) | S_IRWXU);
 }
@@ -34,8 +46,10 @@ int volumes_prepare(const struct container *container, const struct verdict *ver
     bool adopts_own = source == IDENTITY_ASSIGNED || source == IDENTITY_REQUESTED;
     for (size_t i = 0; i < container->spec.mount_count; i++) {
         const struct mount *mount = &container->spec.mounts[i];
-        if (adopts_own && verdict->mounts[i].role == ROLE_OWN_VOLUME &&
-            adopt_if_empty(mount->source, verdict->mapping.agent) < 0)
+        const struct mount_plan *plan = &verdict->mounts[i];
+        struct ids owner = verdict_owner(verdict, plan->grant);
+        if ((plan->adopted || (adopts_own && plan->role == ROLE_OWN_VOLUME)) &&
+            adopt_if_empty(mount->source, owner) < 0)
             return FAIL(
                 errors, ERROR_SYSTEM,
                 "cannot give the empty volume at %s to the agent: %m; keep volumes on storage "

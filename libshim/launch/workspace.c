@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/layout.h"
+#include "base/path.h"
 #include "base/rootfs.h"
 #include "launch/steps.h"
 
@@ -21,6 +23,44 @@ static int chown_workspace(int directory, struct ids owner)
                : fchmod(directory, (status.st_mode & 07777) | S_IRWXU);
 }
 
+/* True for a directory of root's that has changed since the container was created, and holds no
+ * more than the way on. */
+static bool is_engine_made(const struct launch *launch, int directory, bool last)
+{
+    struct stat status;
+    int64_t created = launch->container->engine.created;
+    if (fstat(directory, &status) < 0 || status.st_uid != launch->verdict->mapping.root.uid ||
+        created == 0 ||
+        status.st_mtim.tv_sec * CLOCK_SECOND + status.st_mtim.tv_nsec < created - CLOCK_FILE_LAG)
+        return false;
+    return file_count_entries(directory, 2) == (last ? 0 : 1);
+}
+
+/* Docker makes a missing working directory as root, before it calls the runtime. `rest` is the way
+ * there from `top`. */
+static int claim_working_directory(const struct launch *launch, int top, const char *rest)
+{
+    struct ids agent = launch->verdict->mapping.agent;
+    for (const char *path = rest; !text_equal(path, "/"); path = path_parent(path, 1)) {
+        AUTO_CLOSE int directory = rootfs_open(top, path, O_RDONLY | O_DIRECTORY);
+        if (directory < 0 || !is_engine_made(launch, directory, path == rest))
+            return 0;
+        if (fchown(directory, agent.uid, agent.gid) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int hand_over(const struct launch *launch, int workspace)
+{
+    const char *rest = text_after(launch->verdict->cwd, LAYOUT_WORKSPACE);
+    if (chown_workspace(workspace, launch->verdict->mapping.agent) < 0)
+        return -1;
+    bool first_start = launch->container->stored == STORED_NOTHING;
+    return first_start && text_after(rest, "/") ? claim_working_directory(launch, workspace, rest)
+                                                : 0;
+}
+
 static int make_workspace(const struct launch *launch, int rootfs)
 {
     const struct spec *spec = &launch->container->spec;
@@ -29,14 +69,14 @@ static int make_workspace(const struct launch *launch, int rootfs)
     /* A tmpfs may take the mode of the directory under it. */
     if (index == spec->mount_count || launch->verdict->mounts[index].role == ROLE_TMPFS) {
         AUTO_CLOSE int own = rootfs_make_directory(rootfs, LAYOUT_WORKSPACE, agent.uid, agent.gid);
-        return chown_workspace(own, agent);
+        return hand_over(launch, own);
     }
     /* What a creator mounts keeps its owner and its access. */
     if (launch->verdict->mounts[index].role != ROLE_OWN_VOLUME)
         return 0;
     AUTO_CLOSE int volume =
         open(spec->mounts[index].source, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    return chown_workspace(volume, agent);
+    return hand_over(launch, volume);
 }
 
 struct strings workspace_own_volumes(const struct launch *launch)

@@ -1,6 +1,7 @@
 /* The parts of the verdict, in the order it calls them. Private to policy/. */
 #pragma once
 
+#include "oci/cdi.h"
 #include "oci/host_mounts.h"
 #include "policy/verdict.h"
 
@@ -11,12 +12,15 @@ struct check_context {
     const struct engine_info *engine;
     const struct identity *identity; /* NULL if that was refused; the rest is still worth telling */
     const struct identity *offered;  /* the one under the rule that a refusal offers, or NULL */
+    const struct volume_record *volumes; /* these two as in struct container */
+    const char *joined_pause;
     int rootfs;
     struct verdict *verdict;
     struct errors *errors;
     struct strings host_mounts; /* for host_mounts_below */
-    const char *advised_grant;  /* from grants_advise, for grants_attach */
-    const char **grant_paths;   /* grants.c's, once their links are resolved */
+    struct cdi cdi;
+    const char *advised_grant; /* from grants_advise, for grants_attach */
+    const char **grant_paths;  /* grants.c's, once their links are resolved */
 };
 
 void roles_assign(struct check_context *context);
@@ -34,6 +38,7 @@ const struct grant *host_access_check_device(struct check_context *context,
 struct access_request {
     const char *path;   /* with links resolved; or NULL */
     const char *volume; /* or NULL */
+    bool whole_volume;  /* `path` is the top of that volume's data */
     dev_t device;       /* or 0 */
     char device_type;
     bool writes;
@@ -42,6 +47,11 @@ struct access_request {
 
 /* The grant that covers a request most closely; NULL if there is none, or if that one denies it. */
 const struct grant *grants_find(struct check_context *context, struct access_request request);
+
+/* What in the host's CDI specs is the request's very node or source, with its access. NULL for any
+ * `kind`. */
+const struct cdi_item *grants_find_cdi_item(struct check_context *context, const char *kind,
+                                            struct access_request request);
 
 /* The paths below `path` that the agent is granted only to read. */
 struct strings grants_read_only_below(struct check_context *context, const char *path);

@@ -11,18 +11,32 @@ enum stored {
     STORED_MARK, /* it is untouched for life */
 };
 
+/* Whom an anonymous volume was made for. `image` is NULL if that is unknown. */
+struct volume_record {
+    struct ids ids;
+    const char *image; /* its repository */
+};
+
 struct container {
     struct spec spec;
     struct engine_info engine;
     struct errors image_errors; /* why its image could not be read at a first start */
     enum stored stored;
-    const char *stored_rule; /* from the record or the mark; or NULL */
+    const char *stored_rule;       /* from the record or the mark; or NULL */
+    struct volume_record *volumes; /* one for each mount, under inherit_volumes; else NULL */
+    const char
+        *joined_pause; /* the state directory of the pause whose IPC namespace it joins; or NULL */
     struct policy policy;
     bool identified; /* `identity` is known: from the record, or since the verdict */
     struct identity identity;
     struct errors findings; /* what an audited container would be refused for */
     struct json *warnings;  /* from a dry run or an audit, as warnings_find gives them; or NULL */
 };
+
+/* The rule that would fit an image of the event log's. `refusal` is its own USER's code, or NULL.
+ */
+const struct rule *policy_rule_for_logged(const struct config *config,
+                                          const struct engine_info *image, const char *refusal);
 
 /* The one place where the configuration meets a container. */
 struct policy policy_select(const struct config *config, const struct container *container);

@@ -76,10 +76,12 @@ static int check_outside(struct check_context *context, const struct mount *moun
     struct agent_walk walk = {
         .top = top,
         .rest = context->verdict->cwd + strlen(plan->target),
-        .agent = grant && grant->mapped ? grant->owner : context->verdict->mapping.agent,
+        .agent = verdict_owner(context->verdict, grant),
         .make = !mount->read_only,
     };
-    if (top < 0 || mount->mapped)
+    /* As root on the disk we could test nothing, and a volume to adopt is not the agent's yet. */
+    if (top < 0 || mount->mapped || plan->adopted ||
+        (grant && grant->mapped && grant->owner.uid == 0))
         return 0;
     return agent_check_walk(walk, context->spec->process.cwd, context->errors);
 }

@@ -48,12 +48,50 @@ static bool is_node_of(const char *path, struct access_request request)
            (request.device_type == 'b' ? S_ISBLK(status.st_mode) : S_ISCHR(status.st_mode));
 }
 
+static bool is_cdi_item(const struct check_context *context, const struct cdi_item *item,
+                        struct access_request request)
+{
+    if (item->node || request.device)
+        return item->node && is_node_of(item->path, request);
+    /* As with a granted path, a link that an agent could have made is not followed. */
+    return text_equal(item->path, request.path) ||
+           (text_equal(path_real(item->path), request.path) &&
+            !grants_expose(context->policy, item->path));
+}
+
+const struct cdi_item *grants_find_cdi_item(struct check_context *context, const char *kind,
+                                            struct access_request request)
+{
+    const struct cdi *cdi = cdi_load(&context->cdi);
+    const struct cdi_item *found = NULL;
+    for (const struct cdi_item *item = cdi->items; item < cdi->items + cdi->count; item++)
+        if ((!kind || text_equal(item->kind, kind)) && (!found || !found->writable) &&
+            (item->writable || !request.writes) && is_cdi_item(context, item, request))
+            found = item;
+    return found;
+}
+
+/* A name beats any pattern, the longer pattern a shorter, and either any path. */
+static size_t volume_closeness(const char *pattern, const char *volume)
+{
+    if (text_equal(pattern, volume))
+        return SIZE_MAX;
+    bool anonymous = text_is_hex_id(volume);
+    return volume && !anonymous && text_matches(volume, pattern, '\0')
+               ? SIZE_MAX / 2 + strlen(pattern)
+               : 0;
+}
+
 /* Returns 0 if the grant is for something else, and more the closer it fits. */
 static size_t closeness(struct check_context *context, size_t index, struct access_request request)
 {
     const struct grant *grant = &context->policy->grants[index];
     if (grant->kind == GRANT_VOLUME)
-        return text_equal(grant->subject, request.volume) ? SIZE_MAX : 0;
+        return volume_closeness(grant->subject, request.volume);
+    if (grant->kind == GRANT_CDI)
+        return grants_find_cdi_item(context, grant->subject, request)
+                   ? (request.device ? 1 : strlen(request.path))
+                   : 0;
     if (grant->kind == GRANT_DEVICE)
         return is_node_of(grant->subject, request) ? SIZE_MAX : 0;
     if (!request.path || request.device)
@@ -78,6 +116,12 @@ const struct grant *grants_find(struct check_context *context, struct access_req
             best = grant;
             best_closeness = fit;
         }
+    }
+    if (best && best->kind == GRANT_CDI) {
+        struct grant *narrowed = mem_alloc(1, sizeof *narrowed);
+        *narrowed = *best;
+        narrowed->writable &= grants_find_cdi_item(context, best->subject, request)->writable;
+        best = narrowed;
     }
     return best && (best->writable || !request.writes) ? best : NULL;
 }

@@ -181,9 +181,10 @@ static void check_host_endpoints(struct check_context *context)
 void host_access_check(struct check_context *context)
 {
     check_namespace(context, context->spec->pid_namespace, "PID", "--pid");
-    check_namespace(context, context->spec->ipc_namespace, "IPC",
-                    context->engine->has_pods ? "--ipc (for a pod, give --share net,uts)"
-                                              : "--ipc");
+    if (!context->joined_pause)
+        check_namespace(context, context->spec->ipc_namespace, "IPC",
+                        context->engine->has_pods ? "--ipc (a pod must be created under idshim too)"
+                                                  : "--ipc");
     check_host_endpoints(context);
     if (is_privileged(context)) {
         errors_add(context->errors, ERROR_HOST_ACCESS,

@@ -108,16 +108,14 @@ const char *offer_name(const char *wish, const struct table *taken)
  * The new rule goes before the one that fits today, and takes over its settings. So it must fit no
  * image that the old one does not.
  */
-static struct json *begin_rule(const struct container *container, const char *fallback)
+struct json *offer_empty_rule(const struct engine_info *engine, const struct rule *old,
+                              const char *fallback, const struct table *taken)
 {
-    const struct engine_info *engine = &container->engine;
-    const struct rule *old = container->policy.rule;
     const char *name = short_name(engine);
     struct json *rule = json_new_object();
-    json_set_string(rule, "name",
-                    offer_name(name ? name : "unnamed", container->policy.rules_by_name));
+    json_set_string(rule, "name", offer_name(name ? name : "unnamed", taken));
 
-    bool by_digest = !name || container->policy.forbidden || (old && old->digests.count > 0);
+    bool by_digest = !name || (old && (old->treatment == RULE_REFUSED || old->digests.count > 0));
     if (by_digest && engine->image_id)
         json_set(rule, "digests", json_new_strings(&WORDS(engine->image_id)));
     if (name && (!by_digest || (old && old->name_count > 0))) {
@@ -126,7 +124,7 @@ static struct json *begin_rule(const struct container *container, const char *fa
                                           tag ? ":" : "", tag ? tag : "");
         json_set(rule, "names", json_new_strings(&WORDS(pattern)));
     }
-    if (*fallback)
+    if (fallback)
         json_set(rule, "fallback_for", json_new_strings(&WORDS(fallback)));
     /* With nothing but its name, it would fit every container. */
     if (json_count(rule) == 1)
@@ -188,7 +186,9 @@ bool offer_rule(const struct container *container, struct accounts *accounts,
     if (!error || !fallback || !choose_identity(container, accounts, fallback, &choice) ||
         !resolves(container, accounts, choice, identity))
         return false;
-    struct json *rule = begin_rule(container, fallback);
+    struct json *rule =
+        offer_empty_rule(&container->engine, container->policy.rule, *fallback ? fallback : NULL,
+                         container->policy.rules_by_name);
     if (!rule)
         return false;
 

@@ -10,5 +10,12 @@
 bool offer_rule(const struct container *container, struct accounts *accounts,
                 struct identity *identity, struct errors *errors);
 
+/*
+ * A rule for this image alone, with the settings of `old`, the rule that fits it today. `fallback`
+ * is a code or NULL, as `old` may be. Returns NULL if there is nothing to tell the image by.
+ */
+struct json *offer_empty_rule(const struct engine_info *engine, const struct rule *old,
+                              const char *fallback, const struct table *taken);
+
 /* A rule's name that is made from `wish`, and is not among `taken`. */
 const char *offer_name(const char *wish, const struct table *taken);

@@ -30,6 +30,8 @@ struct policy {
     bool image_home;
 
     enum reach reach;
+    bool pause; /* nothing of the image runs: idshim's own pause stands in for a pod's infra */
+    bool inherit_volumes;
     bool account_view;
     bool supervised; /* a supervisor is PID 1, and not the agent */
     bool allow_user_namespaces;

@@ -62,6 +62,32 @@ static enum role filesystem_role(const struct check_context *context, const stru
     return netns && context->policy->supervisor ? ROLE_NETNS : ROLE_TMPFS;
 }
 
+/* The image's name is the creator's word, so this keeps honest images apart, and no more. */
+static bool is_inherited(const struct check_context *context, size_t index)
+{
+    const struct volume_record *made_for = context->volumes ? &context->volumes[index] : NULL;
+    return made_for && context->identity && !context->engine->creator_maps &&
+           ids_equal(made_for->ids, context->identity->ids) &&
+           text_equal(made_for->image, context->engine->reference.repository);
+}
+
+/* What this container may count a mount as, where that is more than the engine's records prove. */
+static enum origin_kind weigh_origin(const struct check_context *context, size_t index)
+{
+    const struct mount *mount = &context->spec->mounts[index];
+    enum origin_kind kind = context->engine->origins[index].kind;
+    if (kind == ORIGIN_VOLUME && is_inherited(context, index))
+        return ORIGIN_OWN_VOLUME;
+    if (kind == ORIGIN_PEER_SHM && context->joined_pause &&
+        text_equal(path_parent(mount->source, 1), path_parent(context->joined_pause, 1)))
+        return ORIGIN_ENGINE_FILE;
+    /* The engine's own pause, which ours replaces. Like its --init, it is not mounted. */
+    if (context->policy->pause && mount->bind &&
+        text_equal(mount->destination, context->spec->process.command.items[0]))
+        return ORIGIN_INIT;
+    return kind;
+}
+
 static struct mount_plan place(const struct check_context *context, const struct mount *mount,
                                enum origin_kind origin)
 {
@@ -89,5 +115,5 @@ void roles_assign(struct check_context *context)
 {
     for (size_t i = 0; i < context->spec->mount_count; i++)
         context->verdict->mounts[i] =
-            place(context, &context->spec->mounts[i], context->engine->origins[i].kind);
+            place(context, &context->spec->mounts[i], weigh_origin(context, i));
 }

@@ -1,13 +1,15 @@
 /* Which rule fits a container, and the policy that follows. */
 #include <fcntl.h>
 
+#include "base/host.h"
 #include "base/mem.h"
 #include "policy/container.h"
 #include "policy/reserved.h"
 
 /* What the conditions ask of the image. The dear answers are found once, and only if asked for. */
 struct candidate {
-    const struct container *container;
+    const struct engine_info *engine;
+    const char *rootfs; /* NULL for an image of the log's, whose digests are taken as they stand */
     bool resolved;
     const char *refusal; /* the code that its own declaration gets, or NULL */
     bool unproven;       /* a rule lists a digest that it claims, and cannot prove */
@@ -15,11 +17,10 @@ struct candidate {
 
 static const char *own_refusal(struct candidate *candidate)
 {
-    const struct engine_info *engine = &candidate->container->engine;
+    const struct engine_info *engine = candidate->engine;
     if (candidate->resolved || !engine->declaration)
         return candidate->refusal;
-    AUTO_CLOSE int rootfs =
-        open(candidate->container->spec.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    AUTO_CLOSE int rootfs = open(candidate->rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
     struct accounts accounts = {.root = rootfs, .skip_added = engine->adds_accounts};
     struct errors found = {0};
     struct identity identity;
@@ -34,7 +35,7 @@ static const char *own_refusal(struct candidate *candidate)
 
 static const char *by_names(const struct rule *rule, struct candidate *candidate)
 {
-    const struct image_name *name = &candidate->container->engine.reference;
+    const struct image_name *name = &candidate->engine->reference;
     for (size_t i = 0; name->repository && i < rule->name_count; i++)
         if (image_name_fits(name, &rule->names[i]))
             return text_format("the name %s fits %s", name->repository, rule->names[i].repository);
@@ -43,12 +44,13 @@ static const char *by_names(const struct rule *rule, struct candidate *candidate
 
 static const char *by_digests(const struct rule *rule, struct candidate *candidate)
 {
-    const struct engine_info *engine = &candidate->container->engine;
+    const struct engine_info *engine = candidate->engine;
     for (size_t i = 0; i < rule->digests.count; i++) {
         if (!strings_contain(&engine->digests, rule->digests.items[i]))
             continue;
         /* A mere claim may make the verdict stricter, but never looser. */
-        if (rule->treatment == RULE_REFUSED || engine_digests_are_proven(engine))
+        if (rule->treatment == RULE_REFUSED || !candidate->rootfs ||
+            engine_digests_are_proven(engine))
             return text_format("it has the digest %s", rule->digests.items[i]);
         candidate->unproven = true;
     }
@@ -85,10 +87,20 @@ static const char *why_it_fits(const struct rule *rule, struct candidate *candid
     return reasons.count > 0 ? strings_join(&reasons, ", and ") : "it has no condition";
 }
 
+const struct rule *policy_rule_for_logged(const struct config *config,
+                                          const struct engine_info *image, const char *refusal)
+{
+    struct candidate candidate = {image, .resolved = true, .refusal = refusal};
+    for (size_t i = 0; i < config->rule_count; i++)
+        if (why_it_fits(&config->rules[i], &candidate))
+            return &config->rules[i];
+    return NULL;
+}
+
 static void find_rule(const struct config *config, const struct container *container,
                       struct policy *policy)
 {
-    struct candidate candidate = {.container = container};
+    struct candidate candidate = {.engine = &container->engine, .rootfs = container->spec.rootfs};
     for (size_t i = 0; i < config->rule_count; i++) {
         const struct rule *rule = &config->rules[i];
         const char *reason = why_it_fits(rule, &candidate);
@@ -132,7 +144,9 @@ static void choose_treatment(const struct config *config, const struct container
     if (container->stored != STORED_NOTHING || policy->treatment != TREATMENT_MANAGED)
         return;
 
-    find_rule(config, container, policy);
+    /* Rules are about images, and nothing of this one's will run. */
+    if (!container->engine.like_infra)
+        find_rule(config, container, policy);
     policy->forbidden = policy->rule && policy->rule->treatment == RULE_REFUSED;
     if (policy->rule && policy->rule->treatment == RULE_UNTOUCHED)
         policy->treatment = TREATMENT_UNTOUCHED;
@@ -171,6 +185,17 @@ static void add_writable_paths(const struct settings *settings, struct strings *
             strings_add(paths, settings->grants[i].subject);
 }
 
+/* A namespace that the engine makes for a pod may have few IDs, and then surely has the first. */
+static struct settings pause_settings(const struct settings *top, const struct spec *spec)
+{
+    struct identity_choice nobody = {
+        IDENTITY_ASSIGNED,
+        .user = spec->user_namespace.present || host_rootless() ? "1:1" : "65535:65535"};
+    return (struct settings){.identity =
+                                 top->identity.source == IDENTITY_FIXED ? top->identity : nobody,
+                             .no_init = true};
+}
+
 struct policy policy_select(const struct config *config, const struct container *container)
 {
     struct policy policy = {
@@ -181,13 +206,20 @@ struct policy policy_select(const struct config *config, const struct container 
     };
     choose_treatment(config, container, &policy);
     const struct settings *settings = policy.rule ? &policy.rule->settings : &config->settings;
+    policy.pause = container->identified ? container->identity.pause : container->engine.like_infra;
+    struct settings of_pause;
+    if (policy.pause) {
+        of_pause = pause_settings(settings, &container->spec);
+        settings = &of_pause;
+    }
     enum identity_source source =
         container->identified ? container->identity.source : settings->identity.source;
     policy.identity = settings->identity;
     policy.image_home = settings->image_home;
     policy.reach = source == IDENTITY_FIXED ? REACH_ANY : REACH_GRANTED;
     policy.account_view = settings->account_view;
-    policy.supervised = !settings->no_init || asks_for_init(container);
+    policy.supervised = !settings->no_init || (asks_for_init(container) && !policy.pause);
+    policy.inherit_volumes = settings->inherit_volumes;
     policy.supervisor = policy.supervised ? config->supervisor : NULL;
     policy.allow_user_namespaces = settings->allow_user_namespaces;
     gather_grants(config, &policy);

@@ -68,6 +68,7 @@ static void check_files(struct check_context *context, const struct mount *mount
     struct access_request request = {
         .path = plan->source,
         .volume = origin.kind == ORIGIN_VOLUME ? origin.volume : NULL,
+        .whole_volume = origin.directory != NULL,
         .writes = !mount->read_only,
     };
     /* A creator can give a granted name to any storage, so what backs the volume counts. */
@@ -82,6 +83,8 @@ static void check_files(struct check_context *context, const struct mount *mount
                "fixed mode");
     else if (!(plan->grant = grants_find(context, request)))
         refuse(context, mount, what, grants_advise(context, request));
+    else if (plan->grant->adopts && origin.directory && !mount->read_only)
+        plan->adopted = true;
     else if (!plan->grant->writable)
         plan->has_submounts = host_mounts_below(&context->host_mounts, plan->source);
 }

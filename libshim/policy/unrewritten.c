@@ -49,6 +49,11 @@ static void check_process(const struct container *container, struct errors *erro
 int verdict_check_unrewritten(const struct container *container, const struct verdict *verdict,
                               struct errors *errors)
 {
+    if (container->policy.pause)
+        return FAIL(
+            errors, ERROR_USER_OVERRIDE,
+            "this looks like a pod's infra container, and a hook cannot put idshim's pause in "
+            "its place; create the pod with --runtime idshim, or with --infra=false");
     check_process(container, errors);
     if (verdict->account_view.passwd.data)
         errors_add(errors, ERROR_ACCOUNT_FILE,

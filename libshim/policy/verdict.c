@@ -22,12 +22,15 @@ static int resolve(struct container *container, struct accounts *accounts, struc
     if (identity_resolve(container->policy.identity, engine, accounts, &identity, errors) < 0)
         return -1;
     identity.rule = container->policy.rule_name;
+    identity.pause = container->policy.pause;
     if (container->policy.image_home &&
         !(identity.home = home_find(&container->spec, engine, accounts, &identity, errors)))
         return -1;
     container->identity = identity;
     container->identified = true;
-    return override_check_user(&container->spec, engine, accounts, &identity, errors);
+    return identity.pause
+               ? 0
+               : override_check_user(&container->spec, engine, accounts, &identity, errors);
 }
 
 static int refuse_image(const struct container *container, struct errors *errors)
@@ -52,16 +55,23 @@ static const struct identity *identify(struct container *container, struct accou
     struct identity *offered = mem_alloc(1, sizeof *offered);
     if (result == 0 || !offer_rule(container, accounts, offered, errors))
         offered = NULL;
-    if (container->identified || offered)
+    if ((container->identified || offered) && !container->policy.pause)
         override_check_groups(&container->spec, &container->engine, accounts, errors);
     return offered;
+}
+
+struct ids verdict_owner(const struct verdict *verdict, const struct grant *grant)
+{
+    if (!grant || !grant->mapped)
+        return verdict->mapping.agent;
+    return grant->owner.uid == 0 ? verdict->mapping.root : grant->owner;
 }
 
 void verdict_warn(struct container *container)
 {
     AUTO_CLOSE int rootfs = open(container->spec.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
     struct accounts accounts = open_accounts(container, rootfs);
-    if (rootfs >= 0 && container->identified)
+    if (rootfs >= 0 && container->identified && !container->policy.pause)
         container->warnings = warnings_find(container, &accounts, &container->identity);
 }
 
@@ -99,6 +109,8 @@ int verdict_decide(struct container *container, struct verdict *verdict, struct 
         .engine = &container->engine,
         .identity = container->identified ? &container->identity : NULL,
         .offered = offered,
+        .volumes = container->volumes,
+        .joined_pause = container->joined_pause,
         .rootfs = rootfs,
         .verdict = verdict,
         .errors = errors,

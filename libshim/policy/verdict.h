@@ -25,6 +25,7 @@ struct mount_plan {
     const char *target; /* where it will land; NULL if it is dropped, or cannot land */
     const char *source; /* with the host's links resolved, if the hook verifies it; else NULL */
     const struct grant *grant; /* or NULL */
+    bool adopted;              /* a volume that changes hands if it is empty */
     bool has_submounts;        /* known only under a read-only grant */
     struct mount_plan *inner;  /* what read-only grants cover inside a writable bind */
     size_t inner_count;
@@ -52,6 +53,10 @@ struct verdict {
  */
 MUST_CHECK int verdict_decide(struct container *container, struct verdict *verdict,
                               struct errors *errors);
+
+/* Whose files on the disk the agent has under a grant, which may be NULL. "0:0" is the container's
+ * root. */
+struct ids verdict_owner(const struct verdict *verdict, const struct grant *grant);
 
 /* Sets the container's `warnings`, if it has an identity. Call it before the spec is rewritten. */
 void verdict_warn(struct container *container);

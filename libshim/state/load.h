@@ -14,6 +14,7 @@ struct container_source {
 MUST_CHECK int container_load(const struct config *config, struct container_source source,
                               struct container *container, struct errors *errors);
 
-/* Stores what the next start must find in `state_directory`: the record, or the legacy mark. */
+/* Stores what the next start must find in `state_directory`: the record, or the mark. Also the
+ * volumes' records. */
 MUST_CHECK int container_store(const struct container *container, const char *state_directory,
                                struct errors *errors);

@@ -48,6 +48,7 @@ int record_read(struct json *json, struct identity *identity, struct errors *err
         .home =
             json_lookup(json, "home") ? json_string(json_lookup(json, "home")) : LAYOUT_WORKSPACE,
         .rule = json_string(json_lookup(json, "rule")),
+        .pause = json_boolean(json_lookup(json, "pause")),
     };
     if (json_check(json, errors) < 0)
         return -1;
@@ -85,6 +86,8 @@ struct json *record_json(const struct identity *identity)
     json_set_string(json, "presentation_user", identity->presentation_user);
     json_set_string(json, "rule", identity->rule);
     json_set_string(json, "home", identity->home);
+    if (identity->pause)
+        json_set(json, "pause", json_new_boolean(true));
     return json;
 }
 

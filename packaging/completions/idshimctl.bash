@@ -18,6 +18,7 @@ _idshimctl_options() {
 	case $1 in
 	'') printf '%s\n' --idshim-config --version --help && return ;;
 	check) echo --bundle ;;
+	suggest) printf '%s\n' --since --trust ;;
 	setup) printf '%s\n' --default --dry-run --undo ;;
 	esac
 	printf '%s\n' --engine --json --help
@@ -26,7 +27,7 @@ _idshimctl_options() {
 # _idshimctl_operands COMMAND ENGINE: prints what the command takes.
 _idshimctl_operands() {
 	case $1 in
-	'') printf '%s\n' check inspect list why setup doctor ;;
+	'') printf '%s\n' check inspect list why suggest setup doctor ;;
 	check) _idshimctl_names images "$2" ;;
 	inspect | why) _idshimctl_names containers "$2" ;;
 	setup) printf '%s\n' docker podman hook ;;
@@ -49,7 +50,7 @@ _idshimctl() {
 		case ${words[i]} in
 		--) return ;;
 		--engine) engine=${words[++i]} ;;
-		--idshim-config | --bundle) ((++i)) ;;
+		--idshim-config | --bundle | --since | --trust) ((++i)) ;;
 		-*) ;;
 		*) command=${command:-${words[i]}} ;;
 		esac
@@ -57,6 +58,8 @@ _idshimctl() {
 	case $prev,$cur in
 	--idshim-config,*) _filedir ;;
 	--bundle,*) _filedir -d ;;
+	--since,*) ;;
+	--trust,*) _idshimctl_offer "$cur" < <(_idshimctl_names images "$engine") ;;
 	--engine,*) _idshimctl_offer "$cur" <<<$'docker\npodman' ;;
 	*,-*) _idshimctl_offer "$cur" < <(_idshimctl_options "$command") ;;
 	*) _idshimctl_offer "$cur" < <(_idshimctl_operands "$command" "$engine") ;;

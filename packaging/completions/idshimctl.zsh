@@ -32,6 +32,12 @@ _idshimctl_command() {
 	inspect | why)
 		options+=(':container:_idshimctl_containers')
 		;;
+	suggest)
+		options+=(
+			'--since[read only the events from then on]:time:'
+			'*--trust[leave this image untouched]:image:_idshimctl_images'
+		)
+		;;
 	setup)
 		options+=(
 			'--default[also make idshim the default runtime]'
@@ -50,6 +56,7 @@ _idshimctl_commands() {
 		'inspect:show the identity record of a container'
 		'list:list the containers that use idshim'
 		'why:show the latest refusal or audit finding of a container'
+		'suggest:print a configuration under which the logged containers work'
 		'setup:register idshim with an engine'
 		'doctor:check this host, and say what to fix'
 	)

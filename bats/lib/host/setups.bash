@@ -35,6 +35,26 @@ podman5-transient       newer  podman crun    transient        shared
 podman5-imagestore      newer  podman crun    imagestore       shared
 '
 
+# The files of bats/tools that `bats/run --tools` runs under each set-up.
+readonly TOOL_TABLE='
+docker28            checkout compose devcontainer ci nomad swarm roll-out
+podman-crun         rules digests checkout pods gpu roll-out
+podman5-runc        rules digests pods gpu
+podman-rootless     rules digests checkout pods
+docker-rootless     rules digests checkout
+docker28-containerd rules digests
+docker              rules digests
+podman5-rootless    checkout pods
+'
+
+tool_setups() {
+	awk 'NF { print $1 }' <<<"$TOOL_TABLE"
+}
+
+tool_files() {
+	awk -v name="$1" -v folder="$REPO/bats/tools" '$1 == name { for (i = 2; i <= NF; i++) print folder "/" $i ".bats" }' <<<"$TOOL_TABLE"
+}
+
 # Prints the names of the set-ups in a list.
 setups_in() {
 	awk -v list="$1" '$2 == list { print $1 }' <<<"$SETUP_TABLE"

@@ -9,6 +9,8 @@ struct options {
     const char *engine; /* "docker", "podman" or NULL */
     bool json;
     const char *bundle;
+    const char *since;
+    struct strings trusted;
     bool make_default;
     bool dry_run;
     bool undo;
@@ -20,5 +22,6 @@ enum exit_status command_check(const struct options *options);
 enum exit_status command_inspect(const struct options *options);
 enum exit_status command_list(const struct options *options);
 enum exit_status command_why(const struct options *options);
+enum exit_status command_suggest(const struct options *options);
 enum exit_status command_setup(const struct options *options);
 enum exit_status command_doctor(const struct options *options);

@@ -13,6 +13,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/spawn.h"
+#include "common/output.h"
 
 /* Well above the longest event. A longer line is read in pieces, none of which is an event. */
 enum { LINE_LIMIT = 8 << 20 };
@@ -33,6 +34,11 @@ struct event event_parse(struct bytes line)
         .outcome = json_string(json_lookup(unmapped, "outcome")),
         .treatment = json_string(json_lookup(unmapped, "treatment")),
         .rule = json_string(json_lookup(unmapped, "rule")),
+        .image_id = json_string(json_lookup(json_lookup(container, "image"), "uid")),
+        .digests = json_array(json_lookup(unmapped, "digests")),
+        .warnings = json_array(json_lookup(unmapped, "warnings")),
+        .released = unmapped && !memmem(json_source(unmapped).data, json_source(unmapped).size,
+                                        "\"rule\":", strlen("\"rule\":")),
         .violations = json_array(json_lookup(unmapped, "violations")),
     };
 }
@@ -42,11 +48,11 @@ static bool may_match(const char *line, const struct strings *starts)
     for (size_t i = 0; i < starts->count; i++)
         if (strstr(line, text_format("\"%s", starts->items[i])))
             return true;
-    return false;
+    return starts->count == 0;
 }
 
 /* Closes `fd`. */
-static int read_stream(int fd, const struct event_reader *reader)
+static int read_stream(const char *path, int fd, const struct event_reader *reader)
 {
     static char line[LINE_LIMIT];
     FILE *stream = fdopen(fd, "r");
@@ -54,18 +60,23 @@ static int read_stream(int fd, const struct event_reader *reader)
         file_close(&fd);
         return -1;
     }
+    size_t number = 0;
     for (const void *mark = mem_mark(); fgets(line, sizeof line, stream); mem_release_to(mark)) {
-        if (!may_match(line, &reader->starts))
+        number++;
+        if (!may_match(line, &reader->starts) || (*line && !line[strspn(line, " \t\r\n")]))
             continue;
-        struct event event = event_parse((struct bytes){line, strlen(line)});
+        size_t bom = text_bom_length(line);
+        struct event event = event_parse((struct bytes){line + bom, strlen(line + bom)});
         if (event.id)
             reader->visit(&event, reader->context);
+        else if (reader->reports_damage && !event.outcome)
+            print_error(EXIT_OK, "line %zu of %s is no event, and is passed over", number, path);
     }
     int result = ferror(stream) ? -1 : 0;
     return fclose(stream) == 0 ? result : -1;
 }
 
-static bool read_compressed(int fd, const struct event_reader *reader)
+static bool read_compressed(const char *path, int fd, const struct event_reader *reader)
 {
     const char *gzip = host_find_program("gzip");
     int ends[2], status;
@@ -73,7 +84,7 @@ static bool read_compressed(int fd, const struct event_reader *reader)
         return false;
     pid_t child = spawn_start(WORDS(gzip, "-dc"), (const int[]){fd, ends[1], STDERR_FILENO});
     close(ends[1]);
-    bool whole = read_stream(ends[0], reader) == 0;
+    bool whole = read_stream(path, ends[0], reader) == 0;
     return child > 0 && waitpid(child, &status, 0) == child && status == 0 && whole;
 }
 
@@ -89,9 +100,9 @@ static int read_file(const char *path, const struct event_reader *reader, struct
     if (fd < 0)
         return errno == ENOENT ? 0 : unreadable(path, errors);
     if (!text_ends_with(path, ".gz"))
-        return read_stream(fd, reader) < 0 ? unreadable(path, errors) : 0;
+        return read_stream(path, fd, reader) < 0 ? unreadable(path, errors) : 0;
 
-    bool whole = read_compressed(fd, reader);
+    bool whole = read_compressed(path, fd, reader);
     close(fd);
     return whole ? 0
                  : FAIL(errors, ERROR_SYSTEM,

@@ -15,6 +15,10 @@ struct event {
     const char *outcome;
     const char *treatment;
     const char *rule;
+    const char *image_id;
+    struct json *digests;
+    struct json *warnings;
+    bool released;           /* release 0.1.0 wrote it, which gave no violation a grant or a rule */
     struct json *violations; /* NULL for a start */
 };
 
@@ -22,11 +26,12 @@ struct event {
 struct event event_parse(struct bytes line);
 
 struct event_reader {
-    /* Only lines in which a string begins with one of these are parsed. */
+    /* Unless this is empty, only lines in which a string begins with one of these are parsed. */
     struct strings starts;
     /* The event, and all else that this takes from the pool, is freed when it returns. */
     void (*visit)(const struct event *event, void *context);
     void *context;
+    bool reports_damage; /* a line that is no event is named on stderr */
 };
 
 /*

@@ -64,7 +64,7 @@ static void visit_candidate(const struct event *event, void *context)
 /* As in the engines, a whole ID or a name comes before the start of an ID. */
 static int resolve(const char *log, struct search *search, struct errors *errors)
 {
-    struct event_reader reader = {WORDS(search->word), visit_candidate, search};
+    struct event_reader reader = {WORDS(search->word), visit_candidate, search, false};
     int result = event_log_read(log, &reader, errors);
     struct event exact = take(&search->exact), begun = take(&search->begun);
     search->id = exact.id ? exact.id : begun.id;
@@ -170,7 +170,7 @@ enum exit_status command_why(const struct options *options)
 
     struct search search = {.engine = options->engine, .word = options->operands.items[0]};
     int result = resolve(config.audit_log, &search, &errors);
-    struct event_reader reader = {WORDS(search.word, search.id), visit_history, &search};
+    struct event_reader reader = {WORDS(search.word, search.id), visit_history, &search, false};
     if (result == 0 && search.id)
         result = event_log_read(config.audit_log, &reader, &errors);
     struct history history = {.finding = take(&search.finding), .start = take(&search.start)};

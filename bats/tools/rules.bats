@@ -22,7 +22,7 @@ teardown() {
 
 @test "eight workloads run unchanged under the example's rules" {
 	# shellcheck disable=SC2016 # It is jq's variable.
-	configure_example rules/mixed-host.json '.rules[0].digests = [$id]' --arg id "$(image_id monitor)"
+	configure_example mixed-host.json '.rules[0].digests = [$id]' --arg id "$(image_id monitor)"
 	start_ordinary_workloads
 	run ctl list --engine "$ENGINE" --json
 	assert_json 'map("\(.name)=\(.rule)") | sort | join(" ")' \
@@ -36,7 +36,7 @@ teardown() {
 
 	engine tag monitor localhost/real-monitor
 	engine tag other docker.io/library/monitor
-	run engine run --rm --pid host monitor true
+	run engine run --rm monitor true
 	engine tag localhost/real-monitor docker.io/library/monitor
 	assert_refused image-forbidden
 }

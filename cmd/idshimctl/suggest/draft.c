@@ -1,0 +1,227 @@
+#include "suggest/draft.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/path.h"
+#include "common/output.h"
+#include "policy/offer.h"
+
+struct draft draft_open(const struct config *config)
+{
+    struct draft draft = {.config = config,
+                          .json = config->json ? json_copy(config->json) : json_new_object()};
+    for (size_t i = 0; i < config->rule_count; i++)
+        table_put(&draft.names, config->rules[i].name, config);
+    return draft;
+}
+
+/* A rule's conditions, as text. */
+static const char *conditions_of(struct json *rule)
+{
+    static const char *const keys[] = {"digests", "names", "fallback_for"};
+    struct strings parts = {0};
+    for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+        struct strings values = json_strings(json_lookup(rule, keys[i]));
+        strings_add(&parts, strings_join(&values, ","));
+    }
+    return strings_join(&parts, " ");
+}
+
+static struct json *copy_of(struct draft *draft, const struct rule *rule)
+{
+    return json_at(json_lookup(draft->json, "rules"), (size_t)(rule - draft->config->rules));
+}
+
+static void add_rule(struct draft *draft, const struct logged_image *image, struct json *rule)
+{
+    const char *name = json_string(json_lookup(rule, "name"));
+    table_put(&draft->names, name, rule);
+    MEM_APPEND(draft->additions, draft->addition_count) = (struct addition){image->rule, rule};
+    print_error(EXIT_OK, "%s: adding the rule %s", image->label, json_write_ascii(rule));
+}
+
+/* True if today's rule is for this repository and no other, and so may be amended. */
+static bool is_its_own(const struct logged_image *image)
+{
+    const struct rule *rule = image->rule;
+    if (!rule || rule->treatment != RULE_MANAGED ||
+        (image->refusal && rule->fallback_for.count == 0 &&
+         rule->settings.identity.source == IDENTITY_IMAGE))
+        return false;
+    return rule->digests.count == 1 ||
+           (rule->name_count == 1 &&
+            text_equal(rule->names[0].repository, image->engine.reference.repository));
+}
+
+/* The object that gets the image's settings and grants. With no image, as for a bundle, that may be
+ * the top level. */
+static struct json *place_for(struct draft *draft, const struct logged_image *image)
+{
+    if (is_its_own(image))
+        return copy_of(draft, image->rule);
+    struct json *rule =
+        offer_empty_rule(&image->engine, image->rule, image->refusal, &draft->names);
+    if (!rule)
+        return image->rule ? copy_of(draft, image->rule) : draft->json;
+    const char *key =
+        text_format("%s %s", conditions_of(rule), image->rule ? image->rule->name : "");
+    struct json *known = table_get(&draft->by_conditions, key);
+    if (known)
+        return known;
+    table_put(&draft->by_conditions, key, rule);
+    add_rule(draft, image, rule);
+    return rule;
+}
+
+void draft_allow(struct draft *draft, const struct logged_image *image)
+{
+    if (image->rule && image->rule->treatment == RULE_REFUSED)
+        place_for(draft, image);
+}
+
+void draft_trust(struct draft *draft, const struct logged_image *image)
+{
+    const char *id = image->engine.image_id, *repository = image->engine.reference.repository;
+    if (table_get(&draft->by_conditions, id) ||
+        (image->rule && image->rule->treatment == RULE_UNTOUCHED))
+        return;
+    struct json *rule = json_new_object();
+    json_set_string(rule, "name",
+                    offer_name(repository ? path_base(repository) : "trusted", &draft->names));
+    json_set(rule, "digests", json_new_strings(&WORDS(id)));
+    json_set_string(rule, "treatment", "untouched");
+    table_put(&draft->by_conditions, id, rule);
+    add_rule(draft, image, rule);
+    print_error(EXIT_OK,
+                "%s: with --trust it runs as root, with any command that its creator gives",
+                image->label);
+}
+
+static bool is_requested(struct json *identity)
+{
+    return text_equal(json_string(json_lookup(identity, "source")), "requested");
+}
+
+/* True if the image has that setting today, by its rule or by the top level. */
+static bool is_in_force(const struct draft *draft, const struct logged_image *image,
+                        struct json *setting)
+{
+    struct json *today = image->rule ? json_lookup(image->rule->json, json_key(setting)) : NULL;
+    if (!today)
+        today = json_lookup(draft->config->json, json_key(setting));
+    return today && text_equal(json_write_pretty(today).data, json_write_pretty(setting).data);
+}
+
+void draft_add_settings(struct draft *draft, const struct logged_image *image,
+                        struct json *settings)
+{
+    struct json *setting = json_at(settings, 0);
+    const char *key = json_key(setting), *text = json_write_ascii(setting);
+    const struct settings *today = image->rule ? &image->rule->settings : &draft->config->settings;
+    bool identity = text_equal(key, "identity");
+    /* The operator has chosen an identity since, or cannot do without the supervisor. */
+    if (is_in_force(draft, image, setting) ||
+        (identity && today->identity.source != IDENTITY_IMAGE) ||
+        (text_equal(key, "init") && today->allow_user_namespaces))
+        return;
+
+    struct json *place = place_for(draft, image), *earlier = json_lookup(place, key);
+    if (earlier && text_equal(json_write_ascii(earlier), text))
+        return;
+    if (identity && earlier && is_requested(earlier) != is_requested(setting))
+        print_error(
+            EXIT_OK,
+            "%s: it ran both with and without --user; now it needs --user, unless it has a USER",
+            image->label);
+    if (identity && is_requested(earlier))
+        return;
+    json_set(place, key, setting);
+    print_error(EXIT_OK, "%s: setting \"%s\": %s", image->label, key, text);
+}
+
+static const char *target_of(struct json *grant)
+{
+    struct json *listed = json_lookup(grant, "identities");
+    struct strings identities =
+        json_type(listed) == JSON_ARRAY ? json_strings(listed) : (struct strings){0};
+    for (enum grant_kind kind = GRANT_PATH; kind <= GRANT_CDI; kind++) {
+        const char *subject = json_string(json_lookup(grant, config_grant_key(kind)));
+        if (subject)
+            return text_format("%s %s %s", config_grant_key(kind), strings_join(&identities, ","),
+                               subject);
+    }
+    return "";
+}
+
+/* Of two grants for one thing and identity, only the first would count. So they become one. */
+static bool widen(struct json *earlier, struct json *grant)
+{
+    const char *before = json_write_ascii(earlier);
+    if (text_equal(json_string(json_lookup(earlier, "access")), "rw"))
+        json_remove(grant, "access");
+    json_merge(earlier, grant);
+    return !text_equal(json_write_ascii(earlier), before);
+}
+
+/* The grants of one list, by target_of. */
+static struct table *index_of(struct draft *draft, struct json *list)
+{
+    const char *key = text_format("%p", (void *)list);
+    struct table *index = table_get(&draft->grant_indexes, key);
+    if (index)
+        return index;
+    table_put(&draft->grant_indexes, key, index = mem_alloc(1, sizeof *index));
+    for (size_t i = json_count(list); i-- > 0;)
+        table_put(index, target_of(json_at(list, i)), json_at(list, i));
+    return index;
+}
+
+void draft_add_grant(struct draft *draft, const struct logged_image *image, struct json *grant)
+{
+    struct json *list = json_ensure(place_for(draft, image), "grants", JSON_ARRAY);
+    struct table *index = index_of(draft, list);
+    struct json *earlier = table_get(index, target_of(grant));
+    if (!earlier) {
+        table_put(index, target_of(grant), json_append(list, grant));
+        print_error(EXIT_OK, "%s: granting %s", image->label, json_write_ascii(grant));
+    } else if (widen(earlier, grant)) {
+        print_error(EXIT_OK, "%s: widening a grant to %s", image->label, json_write_ascii(earlier));
+    }
+}
+
+enum { NARROWEST = 6 };
+
+static int narrowness(struct json *rule)
+{
+    if (json_lookup(rule, "treatment"))
+        return NARROWEST;
+    return (json_lookup(rule, "digests") ? 3 : 0) + (json_lookup(rule, "names") ? 1 : 0) +
+           (json_lookup(rule, "fallback_for") ? 1 : 0);
+}
+
+/* The narrower come first, since the first rule that fits wins. */
+static void append_additions(const struct draft *draft, const struct rule *before,
+                             struct json *rules)
+{
+    for (int rank = NARROWEST; rank >= 0; rank--)
+        for (size_t i = 0; i < draft->addition_count; i++)
+            if (draft->additions[i].before == before &&
+                narrowness(draft->additions[i].rule) == rank)
+                json_append(rules, draft->additions[i].rule);
+}
+
+struct json *draft_finish(struct draft *draft)
+{
+    const struct config *config = draft->config;
+    struct json *rules = json_new_array();
+    for (size_t i = 0; i < config->rule_count; i++) {
+        append_additions(draft, &config->rules[i], rules);
+        json_append(rules, copy_of(draft, &config->rules[i]));
+    }
+    append_additions(draft, NULL, rules);
+    if (json_count(rules) > 0)
+        json_set(draft->json, "rules", rules);
+    json_set_string(draft->json, "enforcement", "enforce");
+    return draft->json;
+}

@@ -1,0 +1,5 @@
+plugin "docker" {
+  config {
+    allow_runtimes = ["idshim"]
+  }
+}
