@@ -31,6 +31,16 @@ static bool is_mounted(const struct mount_table *table, const char *source, cons
            inside.st_dev == outside.st_dev && inside.st_ino == outside.st_ino;
 }
 
+static int read_mounts(const struct state *state, const struct spec *spec,
+                       const struct mount_expectations *expectations, struct mount_table *table,
+                       struct errors *errors)
+{
+    if (expectations->file_server)
+        return mount_table_read_server(getppid(), expectations->file_server, spec->rootfs, table,
+                                       errors);
+    return mount_table_read(state->pid, spec->rootfs, table, errors);
+}
+
 /* A creator can mount our supervisor, but cannot put a record into the engine's bundle. */
 static int verify_rewritten(const struct state *state, struct container *container,
                             struct errors *errors)
@@ -42,7 +52,7 @@ static int verify_rewritten(const struct state *state, struct container *contain
     container->identified = true;
     if (spec_load(state->bundle, "config.json", &container->spec, errors) < 0 ||
         expectations_load(&container->spec, &expectations, errors) < 0 ||
-        mount_table_read(state->pid, container->spec.rootfs, &table, errors) < 0)
+        read_mounts(state, &container->spec, &expectations, &table, errors) < 0)
         return -1;
     AUTO_CLOSE int root = table.root;
     container->engine.name = expectations.name;
@@ -68,7 +78,8 @@ static int judge(const struct state *state, struct container *container, struct 
     struct mount_table table;
     int decided = verdict_decide(container, &verdict, errors);
     if ((container->identified && verdict_check_unrewritten(container, &verdict, errors) < 0) ||
-        decided < 0 || mount_table_read(state->pid, container->spec.rootfs, &table, errors) < 0)
+        decided < 0 ||
+        read_mounts(state, &container->spec, &verdict.expectations, &table, errors) < 0)
         return -1;
     AUTO_CLOSE int root = table.root;
     if (expectations_verify(&verdict.expectations, &container->spec, &table, errors) < 0)
@@ -110,20 +121,24 @@ static int run(struct config_choice choice, struct errors *errors)
     if (state_parse(input, &state, errors) < 0)
         return -1;
 
-    /* The runtime has judged a rewritten container by its own configuration, and logged that. */
-    struct config config;
     struct container container = {.engine.id = state.id};
-    bool rewritten = file_may_exist(record_path(state.bundle));
+    /* The agent's rights can then be tested exactly, in a user namespace too. */
+    (void)setgroups(0, NULL);
+    /* The runtime has judged a rewritten container by its own configuration, and logged that. */
+    if (file_may_exist(record_path(state.bundle))) {
+        if (verify_rewritten(&state, &container, errors) == 0)
+            return 0;
+        container.policy.rule_name = container.identity.rule;
+        event_append(config_load_lenient(choice).audit_log, &container, errors);
+        return -1;
+    }
+
+    struct config config;
     struct errors of_config = {0};
     if (config_load(choice, &config, &of_config) == 0)
         of_config = (struct errors){0};
-    /* The agent's rights can then be tested exactly, in a user namespace too. */
-    (void)setgroups(0, NULL);
-    int result = rewritten ? verify_rewritten(&state, &container, errors)
-                           : gate(&state, &config, &of_config, &container, errors);
-
-    if (result < 0 ||
-        (!rewritten && (treatment_is_judged(container.policy.treatment) || container.policy.rule)))
+    int result = gate(&state, &config, &of_config, &container, errors);
+    if (result < 0 || treatment_is_judged(container.policy.treatment) || container.policy.rule)
         event_append(config.audit_log, &container, errors);
     return result;
 }

@@ -16,7 +16,7 @@ setup() {
 	run_bundle
 	assert_success
 	jq -e '. == {version: 1, source: "image", image_id: null, declaration: "app", uid: 1000, gid: 1001,
-		supplementary_gids: [], presentation_user: "app"}' <<<"$output"
+		supplementary_gids: [], presentation_user: "app", rule: null, home: "/sandbox"}' <<<"$output"
 }
 
 @test "exec uses the record after the files, the spec and the mode have changed" {

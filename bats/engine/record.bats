@@ -49,7 +49,7 @@ assert_all_alike() {
 	record=$(engine exec box sh -c 'echo app:x:0:0::/:/bin/sh >/etc/passwd && cat /run/openshell/identity.json')
 	assert_equal "$record" "$(<"$(engine_records)")"
 	jq -e '(.image_id | test("^sha256:[0-9a-f]{64}$")) and del(.image_id) == {version: 1, source: "image",
-		declaration: "app", uid: 1000, gid: 1001, supplementary_gids: [], presentation_user: "app"}' <<<"$record"
+		declaration: "app", uid: 1000, gid: 1001, supplementary_gids: [], presentation_user: "app", rule: null, home: "/sandbox"}' <<<"$record"
 
 	engine stop -t 120 box
 	import_image agent-moving '' -c 'USER 7:7'

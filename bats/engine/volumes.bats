@@ -83,16 +83,17 @@ volume_of() {
 	record=$(dirname "$(data_of "$volume")")/idshim.json
 	assert_equal "$(jq .version "$record")" 1
 	engine rm first
-	run_image app 'cat /data/file' --rm -v "$volume:/data"
+	run_image app 'cat /data/file' -v "$volume:/data"
 	assert_output kept
-	run_image app true --rm --user 1234:1235 -v "$volume:/data"
+	run_image app true --user 1234:1235 -v "$volume:/data"
 	assert_refused mount-forbidden
-	run_image second true --rm --user 1000:1001 -v "$volume:/data"
+	run_image second true --user 1000:1001 -v "$volume:/data"
 	assert_refused mount-forbidden
 	sed -i 's/"version":1/"version":2/' "$record"
-	run_image app true --rm -v "$volume:/data"
+	run_image app true -v "$volume:/data"
 	assert_refused mount-forbidden
 
+	engine ps -aq | xargs "$ENGINE" rm
 	engine volume rm "$volume"
 	[[ ! -e ${record%/*} ]]
 }

@@ -1,9 +1,13 @@
 # idshim's configuration.
 
+# The set-ups have no network, and gVisor would keep a container's changes only until it stops.
+RUNSC_FLAGS=(--network=none --overlay2=none)
+
 # configure_named NAME [JSON]: writes the file that idshim-NAME reads: the set-up's keys, then JSON's.
 configure_named() {
 	local file=${CONFIG%/*}/$1.json
 	local json="{\"runtime\": \"$RUNTIME\"${IMAGE_STORE:+, \"image_stores\": [\"$IMAGE_STORE\"]}}"
+	[[ ${RUNTIME##*/} != runsc ]] || json=$(jq '.runtime_args = $ARGS.positional' --args -- "${RUNSC_FLAGS[@]}" <<<"$json")
 	if [[ ${2-} ]]; then
 		json=$(jq --argjson more "$2" '. + $more' <<<"$json") || return
 	fi

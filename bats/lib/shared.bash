@@ -8,8 +8,12 @@ readonly CREDENTIALS='
 
 # agent_credentials UID GID NAME: prints what $CREDENTIALS prints for a confined agent.
 agent_credentials() {
-	printf '%s\n' "Uid: $1 $1 $1 $1" "Gid: $2 $2 $2 $2" Groups: \
-		{CapInh,CapPrm,CapEff,CapAmb}': 0000000000000000' 'NoNewPrivs: 1' "/sandbox $3 $3 $1:$2"
+	local zero=': 0000000000000000' more
+	more=("CapAmb$zero" 'NoNewPrivs: 1')
+	# gVisor does not show these two. bats/setups/docker28-runsc.bats tries what they stand for.
+	[[ ${RUNTIME-} != */runsc ]] || more=()
+	printf '%s\n' "Uid: $1 $1 $1 $1" "Gid: $2 $2 $2 $2" Groups: {CapInh,CapPrm,CapEff}"$zero" "${more[@]}" \
+		"/sandbox $3 $3 $1:$2"
 }
 
 # Makes `app`: it declares USER app, who is 1000:1001 and a member of root, wheel and staff.

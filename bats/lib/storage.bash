@@ -59,7 +59,7 @@ grant() {
 # Configures the grants that the last refusal printed, byte for byte, as an operator would.
 paste_grants() {
 	local grants
-	mapfile -t grants < <(sed -n 's/.*"grants": \({.*[]"]}\).*/\1/p' <<<"$output")
+	mapfile -t grants < <(sed -n 's/.*"grants": \({.*[]"e]}\).*/\1/p' <<<"$output")
 	((${#grants[@]})) || fail "the refusal prints no grant" || return
 	configure_grants "${grants[@]}"
 }

@@ -2,7 +2,7 @@
 
 # Repeats a command until it succeeds. The bound is only there to end a test that hangs.
 wait_for() {
-	local deadline=$((SECONDS + 25))
+	local deadline=$((SECONDS + 120))
 	until "$@"; do
 		if ((SECONDS > deadline)); then
 			echo "timed out waiting for: $*" >&2

@@ -97,14 +97,14 @@ setup_file() {
 	assert_refused mount-forbidden 'ID maps that the creator chose'
 }
 
-@test "a pod's containers may share the network, and not IPC" {
+@test "a pod's containers may share the network and IPC, and not PIDs" {
 	local infra=(--infra-image localhost/app --infra-command '/bin/sleep 600' --network none)
-	engine --runtime idshim pod create --name net "${infra[@]}" --share net,uts
-	run_image app 'id -u' --pod net
+	engine --runtime idshim pod create --name usual "${infra[@]}"
+	run_image app 'id -u' --pod usual
 	assert_output 1000
-	engine --runtime idshim pod create --name all "${infra[@]}"
+	engine --runtime idshim pod create --name all "${infra[@]}" --share +pid
 	run_image app true --pod all
-	assert_refused host-access 'IPC namespace of another' '--share net,uts'
+	assert_refused host-access 'PID namespace of another'
 }
 
 @test "a CDI device's node and binds need grants, and the printed ones work" {

@@ -16,7 +16,7 @@ run_agent() {
 }
 
 paste_grant() {
-	configure "{\"grants\": [$(sed -n 's/.*"grants": \({.*[]"]}\).*/\1/p' <<<"$output")]}"
+	configure "{\"grants\": [$(sed -n 's/.*"grants": \({.*[]"e]}\).*/\1/p' <<<"$output")]}"
 }
 
 assert_committed() {

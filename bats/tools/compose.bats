@@ -12,14 +12,14 @@ setup_file() {
 		  db:
 		    image: postgres
 		    volumes: ["pgdata:/var/lib/postgresql/data"]
-		    healthcheck: {test: pg_isready -h 127.0.0.1, interval: 500ms, retries: 30}
+		    healthcheck: {test: pg_isready -h 127.0.0.1, interval: 500ms, retries: 240}
 		  app:
 		    image: node
 		    user: node
 		    command: [node, -e, "require('http').createServer((q, r) => r.end()).listen(8080)"]
 		    volumes: [/uploads]
 		    depends_on: {db: {condition: service_healthy}}
-		    healthcheck: {test: nc db 5432 -e true && wget -q -O- 127.0.0.1:8080, interval: 500ms, retries: 30}
+		    healthcheck: {test: nc db 5432 -e true && wget -q -O- 127.0.0.1:8080, interval: 500ms, retries: 240}
 		volumes:
 		  pgdata:
 	YAML

@@ -49,8 +49,9 @@ static int enter(struct invocation *invocation, const struct runtime_state *runt
                  struct errors *errors)
 {
     struct command *command = &invocation->command;
+    struct runtime runtime = {runtime_state->runtime, runtime_state->runtime_args};
     if (!runtime_state->managed)
-        return hand_off(runtime_state->runtime, &command->given, errors);
+        return hand_off(runtime, &command->given, errors);
     if (command->unknown)
         return refuse_unknown(command->unknown, errors);
 
@@ -61,14 +62,14 @@ static int enter(struct invocation *invocation, const struct runtime_state *runt
         pass_process(command, process, errors) < 0)
         return -1;
     struct strings arguments = command_spell(command);
-    return hand_off(runtime_state->runtime, &arguments, errors);
+    return hand_off(runtime, &arguments, errors);
 }
 
 static int enter_legacy(const struct command *command, const struct config *config,
                         struct errors *errors)
 {
-    const char *runtime = config_runtime(config, errors);
-    return runtime ? hand_off(runtime, &command->given, errors) : -1;
+    struct runtime runtime = {config_runtime(config, errors), config->runtime_args};
+    return runtime.path ? hand_off(runtime, &command->given, errors) : -1;
 }
 
 /*
@@ -81,8 +82,9 @@ static int report_absence(struct command *command, const struct config *config,
     static const char nothing[] = "{\"user\":{\"uid\":65534,\"gid\":65534},\"cwd\":\"/\","
                                   "\"args\":[\"/proc/idshim-nothing\"]}";
     command->flags = (struct flags){0};
-    const char *runtime = config_runtime(config, errors);
-    if (!runtime || pass_process(command, (struct bytes){nothing, strlen(nothing)}, errors) < 0)
+    struct runtime runtime = {config_runtime(config, errors), config->runtime_args};
+    if (!runtime.path ||
+        pass_process(command, (struct bytes){nothing, strlen(nothing)}, errors) < 0)
         return -1;
     struct strings arguments = command_spell(command);
     return hand_off(runtime, &arguments, errors);

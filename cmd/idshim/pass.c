@@ -20,12 +20,12 @@ static const char *find_runtime_state(const struct invocation *invocation,
     return NULL;
 }
 
-static const char *configured_runtime(const struct invocation *invocation, struct errors *errors)
+static struct runtime configured_runtime(const struct invocation *invocation, struct errors *errors)
 {
     struct config config = config_load_lenient(invocation->choice);
-    const char *runtime = config_runtime(&config, NULL);
+    struct runtime runtime = {config_runtime(&config, NULL), config.runtime_args};
     config.runtime = NULL;
-    return runtime ? runtime : config_runtime(&config, errors);
+    return runtime.path ? runtime : (struct runtime){.path = config_runtime(&config, errors)};
 }
 
 struct named {
@@ -52,7 +52,7 @@ static struct named classify_operands(const struct invocation *invocation)
 }
 
 /* A verb that idshim does not know might start a process, in a new container or a managed one. */
-static int pass_unknown(const struct invocation *invocation, const char *runtime,
+static int pass_unknown(const struct invocation *invocation, struct runtime runtime,
                         struct errors *errors)
 {
     const struct command *command = &invocation->command;
@@ -64,7 +64,7 @@ static int pass_unknown(const struct invocation *invocation, const char *runtime
         return hand_off(runtime, &command->given, errors);
     /* If the runtime does not know it either, it may say so. With no operands, nothing can start.
      */
-    if (!named.managed && !spawn_run(WORDS(runtime, command->verb_name, "--help")).ok) {
+    if (!named.managed && !spawn_run(WORDS(runtime.path, command->verb_name, "--help")).ok) {
         struct strings alone = {command->given.items, command->given.count - operands->count};
         return hand_off(runtime, &alone, errors);
     }
@@ -81,11 +81,13 @@ int verb_pass(struct invocation *invocation, struct errors *errors)
 
     struct runtime_state runtime_state;
     const char *id = find_runtime_state(invocation, &runtime_state);
-    const char *runtime = id ? runtime_state.runtime : configured_runtime(invocation, errors);
+    struct runtime runtime =
+        id ? (struct runtime){runtime_state.runtime, runtime_state.runtime_args}
+           : configured_runtime(invocation, errors);
     /* Engines read the last line of this form, which is the runtime's. */
     if (!command->verb_name && flags_enabled(&command->global, "version"))
         dprintf(STDOUT_FILENO, "idshim version %s\n", IDSHIM_VERSION);
-    if (!runtime)
+    if (!runtime.path)
         return -1;
 
     if (command->verb == VERB_UNKNOWN)

@@ -9,10 +9,8 @@
 static const char *without_second_name(const struct command *command, const char *text)
 {
     const char *rest = text_after(text, "idshim: ");
-    return rest && command->id &&
-                   text_ends_with(conmon_podman_flag(command->id, "--runtime"), "idshim")
-               ? rest
-               : text;
+    return rest && command->id && text_ends_with(conmon_runtime(command->id), "/idshim") ? rest
+                                                                                         : text;
 }
 
 void report_error(const struct command *command, const char *text)

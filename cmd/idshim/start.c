@@ -18,7 +18,7 @@ struct start {
     struct config config;
     struct container container;
     struct verdict verdict;
-    const char *runtime;
+    struct runtime runtime;
     const char *spec_path;
     const char *runtime_state_path;
     struct strings arguments; /* for the runtime */
@@ -36,7 +36,7 @@ static int load_container(struct start *start, struct errors *errors)
     start->spec_path = file ? path_absolute(file) : path_join(bundle, "config.json");
     if (!start->spec_path)
         return FAIL(errors, ERROR_BUNDLE_INVALID, "cannot find the spec: %m; check --config");
-    struct container_source source = {bundle, start->spec_path, command->id, start->runtime};
+    struct container_source source = {bundle, start->spec_path, command->id, start->runtime.path};
     int result = container_load(&start->config, source, &start->container, errors);
     start->container.engine.no_cgroups =
         text_equal(flags_value(&command->global, "cgroup-manager"), "disabled");
@@ -65,7 +65,9 @@ static int leave_untouched(struct start *start, struct errors *errors)
     if (container_store(container, container->engine.state_directory, errors) < 0)
         return -1;
     return runtime_state_store(start->runtime_state_path,
-                               &(struct runtime_state){.runtime = start->runtime}, errors);
+                               &(struct runtime_state){.runtime = start->runtime.path,
+                                                       .runtime_args = start->runtime.flags},
+                               errors);
 }
 
 /* The runtime changes directory to the bundle, which is no longer the one that was named. */
@@ -129,7 +131,8 @@ static int manage(struct start *start, struct errors *errors)
     /* The runtime state comes first: it is what leads `delete` to whatever a crash leaves of the
      * rest. */
     struct runtime_state runtime_state = launch_runtime_state(&launch);
-    runtime_state.runtime = start->runtime;
+    runtime_state.runtime = start->runtime.path;
+    runtime_state.runtime_args = start->runtime.flags;
     runtime_state.spec = start->spec_path;
     if (runtime_state_store(start->runtime_state_path, &runtime_state, errors) < 0 ||
         launch_commit(&launch, errors) < 0) {
@@ -178,11 +181,12 @@ static int open_start(struct start *start, struct errors *errors)
 {
     struct errors of_config = {0}, of_runtime = {0}, of_container = {0};
     bool configured = config_load(start->invocation->choice, &start->config, &of_config) == 0;
-    start->runtime = config_runtime(&start->config, &of_runtime);
+    start->runtime =
+        (struct runtime){config_runtime(&start->config, &of_runtime), start->config.runtime_args};
     bool loaded = load_container(start, &of_container) == 0;
     if (!configured && treatment_is_judged(start->container.policy.treatment))
         return errors_append(errors, &of_config);
-    if (!start->runtime)
+    if (!start->runtime.path)
         return errors_append(errors, &of_runtime);
     return loaded ? 0 : errors_append(errors, &of_container);
 }

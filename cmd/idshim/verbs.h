@@ -16,12 +16,18 @@ MUST_CHECK int verb_exec(struct invocation *invocation, struct errors *errors);
 /* All the rest. For `delete`, it returns the runtime's exit status. */
 MUST_CHECK int verb_pass(struct invocation *invocation, struct errors *errors);
 
+/* The delegate, and the operator's flags for it. */
+struct runtime {
+    const char *path; /* NULL if it is missing */
+    struct strings flags;
+};
+
 /* Becomes `runtime`. */
-MUST_CHECK int hand_off(const char *runtime, const struct strings *arguments,
+MUST_CHECK int hand_off(struct runtime runtime, const struct strings *arguments,
                         struct errors *errors);
 
 /* Runs `runtime` as a child that gets our signals, and returns its exit status. */
-MUST_CHECK int hand_off_and_wait(const char *runtime, const struct strings *arguments,
+MUST_CHECK int hand_off_and_wait(struct runtime runtime, const struct strings *arguments,
                                  struct errors *errors);
 
 /* Gives a person at the terminal, and the engine's log, the same text. */

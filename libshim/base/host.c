@@ -1,5 +1,6 @@
 #include "base/host.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +60,26 @@ pid_t host_parent_of(pid_t pid)
     file_read(text_format("/proc/%d/status", pid), &text);
     const char *number = text_after(strstr(text.data, "\nPPid:"), "\nPPid:");
     return number ? (pid_t)strtol(number, NULL, 10) : 0;
+}
+
+pid_t host_child_named(pid_t parent, const char *name)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return 0;
+    pid_t found = 0;
+    int count = 0;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        struct strings words =
+            pid > 0 && host_parent_of(pid) == parent ? host_arguments_of(pid) : (struct strings){0};
+        if (words.count > 0 && text_equal(words.items[0], name)) {
+            found = pid;
+            count++;
+        }
+    }
+    closedir(processes);
+    return count == 1 ? found : 0;
 }
 
 static const char *if_executable(const char *path)

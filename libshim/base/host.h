@@ -24,6 +24,9 @@ struct strings host_arguments_of(pid_t pid);
 /* The parent of the process `pid`, or 0. */
 pid_t host_parent_of(pid_t pid);
 
+/* The only child of `parent` that calls itself `name`; else 0. */
+pid_t host_child_named(pid_t parent, const char *name);
+
 /* The path of the program `name` beside this one; NULL if it cannot be run. */
 const char *host_sibling(const char *name);
 

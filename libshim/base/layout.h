@@ -13,11 +13,12 @@
 
 /*
  * idshim-init's configuration, as strings that each end in a NUL: "UID:GID"; the mask of
- * capabilities that idshim lent, in decimal; "1" if user namespaces are allowed, else "0"; the
+ * capabilities that idshim lent, in decimal; the sum of the options below, in decimal; the
  * seccomp filter that takes back the system calls that idshim lent, in hex, or nothing; then each
  * protected variable. One start writes the file and mounts the program that reads it, so it needs
  * no version.
  */
+enum { LAYOUT_ALLOW_USER_NAMESPACES = 1, LAYOUT_OWN_KERNEL = 2 };
 #define LAYOUT_INIT_CONFIG_NAME "orders"
 #define LAYOUT_INIT_CONFIG LAYOUT_RUN_ROOT "/" LAYOUT_INIT_CONFIG_NAME
 

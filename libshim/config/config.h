@@ -80,6 +80,7 @@ struct config {
     struct json *json;   /* as the operator wrote it; NULL with no file */
     const char *path;    /* the file that was read, or NULL */
     const char *runtime; /* NULL for the default */
+    struct strings runtime_args;
     struct settings settings;
     struct rule *rules; /* none if the file has any mistake */
     size_t rule_count;

@@ -123,7 +123,7 @@ const char *config_runtime(const struct config *config, struct errors *errors)
     if (!runtime)
         errors_add(errors, ERROR_INSTALL_BROKEN,
                    "the runtime %s is missing, or leads back to idshim; install it, or set "
-                   "\"runtime\" to the absolute path of runc or crun",
+                   "\"runtime\" to the absolute path of runc, crun or runsc",
                    config->runtime ? text_safe(config->runtime) : "runc or crun");
     return runtime;
 }

@@ -60,6 +60,24 @@ static void read_runtime(struct json *value, struct config *config)
         config->runtime = runtime;
 }
 
+/* A value in a word of its own could be taken for the verb, and --root is where idshim's state lies
+ * too. */
+static void read_runtime_args(struct json *list, struct config *config)
+{
+    struct strings words = json_strings(list);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *name = words.items[i] + strspn(words.items[i], "-");
+        if (name == words.items[i] || !*name)
+            json_reject(
+                list,
+                "may hold only flags; write a value after \"=\", as in \"--platform=systrap\"");
+        else if (text_equal(name, "root") || text_after(name, "root="))
+            json_reject(list, "must not set --root; leave that to the engine");
+    }
+    if (list && !json_fault(list))
+        config->runtime_args = words;
+}
+
 /*
  * The containers that start in spite of a syntax error must still get their own runtime, which may
  * be what isolates them. So this one member is picked out of the text.
@@ -91,9 +109,11 @@ int config_parse(struct bytes text, struct config *config, struct errors *errors
     }
 
     config->json = root;
-    expect_keys(root, WORDS("runtime", "enforcement", "enforce_since", "rules", "trust_image_names",
-                            SETTING_KEYS, "reserved", "supervisor", "image_stores", "audit_log",
-                            "$schema"));
+    /* First, so that a mistake elsewhere does not cost the runtime its flags. */
+    read_runtime_args(json_lookup(root, "runtime_args"), config);
+    expect_keys(root, WORDS("runtime", "runtime_args", "enforcement", "enforce_since", "rules",
+                            "trust_image_names", SETTING_KEYS, "reserved", "supervisor",
+                            "image_stores", "audit_log", "$schema"));
     read_runtime(json_get(root, "runtime"), config);
     read_enforcement(root, config);
     read_settings(root, NULL, &config->settings);

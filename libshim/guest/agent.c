@@ -18,9 +18,10 @@
 /*
  * Opening /dev/stdout checks the owner, and the runtime made that root. Only pipes and our own
  * terminal change hands: /dev/null, a file or another terminal is the host's. Under SELinux, which
- * would deny this for a pipe, the host has opened its mode instead.
+ * would deny this for a pipe, the host has opened its mode instead. gVisor keeps the owners of
+ * stdio to itself, so there no chown reaches the host.
  */
-static void take_stdio(uid_t uid)
+static void take_stdio(uid_t uid, bool own_kernel)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         struct statfs filesystem;
@@ -29,7 +30,7 @@ static void take_stdio(uid_t uid)
         bool ours =
             pipe ? fstat(fd, &status) == 0 && !(status.st_mode & S_IWOTH) : tcgetsid(fd) >= 0;
         /* It fails where the owner is unmapped. Then only reopening is lost, as without idshim. */
-        if (ours && fchown(fd, uid, (gid_t)-1) < 0)
+        if ((ours || own_kernel) && fchown(fd, uid, (gid_t)-1) < 0)
             continue;
     }
 }
@@ -86,7 +87,7 @@ static void set_environment(const struct init_config *init_config, pid_t listene
 int agent_become(const struct init_config *init_config, const struct agent_request *request,
                  struct errors *errors)
 {
-    take_stdio(init_config->agent.uid);
+    take_stdio(init_config->agent.uid, init_config->own_kernel);
     if (drop_to_agent(init_config, errors) < 0)
         return -1;
     if (request->cwd && enter(request, errors) < 0)

@@ -126,26 +126,28 @@ static int load_proven_filter(const void *filter, size_t size, struct errors *er
 }
 
 /* Given an invalid ID, setfsgid and setfsuid only report the current one. */
-static int set_gid(gid_t gid, struct errors *errors)
+static int set_gid(gid_t gid, bool has_filesystem_ids, struct errors *errors)
 {
     gid_t real = 0, effective = 0, saved = 0;
     if (setresgid(gid, gid, gid) < 0)
         return call_failed("set the GID (setresgid)", errors);
     if (getresgid(&real, &effective, &saved) < 0)
         return call_failed("read the GID back (getresgid)", errors);
-    if (real != gid || effective != gid || saved != gid || (gid_t)setfsgid((gid_t)-1) != gid)
+    if (real != gid || effective != gid || saved != gid ||
+        (has_filesystem_ids && (gid_t)setfsgid((gid_t)-1) != gid))
         return had_no_effect("set the GID (setresgid)", errors);
     return 0;
 }
 
-static int set_uid(uid_t uid, struct errors *errors)
+static int set_uid(uid_t uid, bool has_filesystem_ids, struct errors *errors)
 {
     uid_t real = 0, effective = 0, saved = 0;
     if (setresuid(uid, uid, uid) < 0)
         return call_failed("set the UID (setresuid)", errors);
     if (getresuid(&real, &effective, &saved) < 0)
         return call_failed("read the UID back (getresuid)", errors);
-    if (real != uid || effective != uid || saved != uid || (uid_t)setfsuid((uid_t)-1) != uid)
+    if (real != uid || effective != uid || saved != uid ||
+        (has_filesystem_ids && (uid_t)setfsuid((uid_t)-1) != uid))
         return had_no_effect("set the UID (setresuid)", errors);
     return 0;
 }
@@ -172,9 +174,9 @@ int drop_to_agent(const struct init_config *init_config, struct errors *errors)
         return -1;
     if (drop_bounding(init_config->lent_capabilities, errors) < 0)
         return -1;
-    if (set_gid(init_config->agent.gid, errors) < 0)
+    if (set_gid(init_config->agent.gid, !init_config->own_kernel, errors) < 0)
         return -1;
-    if (set_uid(init_config->agent.uid, errors) < 0)
+    if (set_uid(init_config->agent.uid, !init_config->own_kernel, errors) < 0)
         return -1;
     if (hold_only("=", errors) < 0)
         return -1;

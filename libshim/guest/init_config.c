@@ -8,18 +8,28 @@
 #include "base/layout.h"
 #include "base/mem.h"
 
-enum { FIELD_AGENT, FIELD_LENT, FIELD_USER_NAMESPACES, FIELD_LENT_CALLS, FIELD_VARIABLES };
+enum { FIELD_AGENT, FIELD_LENT, FIELD_OPTIONS, FIELD_LENT_CALLS, FIELD_VARIABLES };
+
+/* statvfs flips ST_VALID, which Linux always sets and gVisor never does. */
+enum { NOT_FROM_LINUX = 0x20 };
+
+static bool read_number(const char *field, uint64_t *number)
+{
+    return text_to_number(field, strlen(field), UINT64_MAX, number);
+}
 
 bool init_config_parse(struct bytes text, struct init_config *init_config)
 {
     struct strings fields = strings_unpack(text.data, text.size);
     struct init_config read = {0};
+    uint64_t options;
     if (fields.count < FIELD_VARIABLES || !ids_parse(fields.items[FIELD_AGENT], &read.agent) ||
         read.agent.uid == 0 || read.agent.gid == 0 ||
-        !text_to_number(fields.items[FIELD_LENT], strlen(fields.items[FIELD_LENT]), UINT64_MAX,
-                        &read.lent_capabilities))
+        !read_number(fields.items[FIELD_LENT], &read.lent_capabilities) ||
+        !read_number(fields.items[FIELD_OPTIONS], &options))
         return false;
-    read.allow_user_namespaces = text_equal(fields.items[FIELD_USER_NAMESPACES], "1");
+    read.allow_user_namespaces = options & LAYOUT_ALLOW_USER_NAMESPACES;
+    read.own_kernel = options & LAYOUT_OWN_KERNEL;
     read.lent_calls = bytes_from_hex(fields.items[FIELD_LENT_CALLS]);
     read.variables =
         (struct strings){fields.items + FIELD_VARIABLES, fields.count - FIELD_VARIABLES};
@@ -27,7 +37,7 @@ bool init_config_parse(struct bytes text, struct init_config *init_config)
     return true;
 }
 
-static int check_sealed(const char *path, struct errors *errors)
+static int check_sealed(const char *path, bool own_kernel, struct errors *errors)
 {
     struct statvfs status;
     if (statvfs(path, &status) < 0)
@@ -35,22 +45,18 @@ static int check_sealed(const char *path, struct errors *errors)
                     "statfs fails on %s: %m; start the container through idshim, with a profile "
                     "that allows it",
                     path);
-    if ((status.f_flag & ST_RDONLY) && (status.f_flag & ST_NOSUID))
+    /* gVisor has no nosuid, since it honours no set-user-ID bit anywhere. */
+    unsigned long needed = ST_RDONLY | (own_kernel ? NOT_FROM_LINUX : ST_NOSUID);
+    if ((status.f_flag & needed) == needed)
         return 0;
     return FAIL(errors, ERROR_PATH_RESERVED,
                 "%s is not on a read-only mount of idshim's; start the container through idshim, "
-                "with runc or crun behind it",
+                "with runc, crun or a program named runsc behind it",
                 path);
 }
 
-int init_config_load(struct init_config *init_config, struct errors *errors)
+static int read_config(struct init_config *init_config, struct errors *errors)
 {
-    static const char *const sealed[] = {LAYOUT_OPT_ROOT, LAYOUT_INIT, LAYOUT_RECORD,
-                                         LAYOUT_INIT_CONFIG};
-    for (size_t i = 0; i < ARRAY_SIZE(sealed); i++)
-        if (check_sealed(sealed[i], errors) < 0)
-            return -1;
-
     AUTO_CLOSE int root = open(LAYOUT_RUN_ROOT, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     AUTO_CLOSE int fd =
         root < 0 ? -1 : openat(root, LAYOUT_INIT_CONFIG_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
@@ -63,4 +69,17 @@ int init_config_load(struct init_config *init_config, struct errors *errors)
         return FAIL(errors, ERROR_RECORD_INVALID,
                     "cannot use " LAYOUT_INIT_CONFIG "; restart the container through idshim");
     return 0;
+}
+
+int init_config_load(struct init_config *init_config, struct errors *errors)
+{
+    static const char *const sealed[] = {LAYOUT_OPT_ROOT, LAYOUT_INIT, LAYOUT_RECORD,
+                                         LAYOUT_INIT_CONFIG};
+    /* A mount that is amiss explains a file that is, so it is told of first. */
+    struct errors of_file = {0};
+    bool read = read_config(init_config, &of_file) == 0;
+    for (size_t i = 0; i < ARRAY_SIZE(sealed); i++)
+        if (check_sealed(sealed[i], read && init_config->own_kernel, errors) < 0)
+            return -1;
+    return errors_append(errors, &of_file);
 }

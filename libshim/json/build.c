@@ -112,11 +112,19 @@ void json_remove(struct json *object, const char *key)
         object->items[index] = object->items[index + 1];
 }
 
-void json_remove_if(struct json *object, bool (*unwanted)(const char *key))
+static bool has_prefix(const char *key, const struct strings *prefixes)
+{
+    for (size_t i = 0; i < prefixes->count; i++)
+        if (text_after(key, prefixes->items[i]))
+            return true;
+    return false;
+}
+
+void json_remove_prefixed(struct json *object, const struct strings *prefixes)
 {
     size_t count = json_count(object), kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (!unwanted(object->items[i]->key))
+        if (!has_prefix(object->items[i]->key, prefixes))
             object->items[kept++] = object->items[i];
     if (count > 0)
         object->count = kept;

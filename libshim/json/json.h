@@ -98,7 +98,8 @@ void json_set_number(struct json *object, const char *key, uint64_t number);
 /* Moves each member of `more`, which may be NULL, into `object`. */
 void json_merge(struct json *object, struct json *more);
 void json_remove(struct json *object, const char *key);
-void json_remove_if(struct json *object, bool (*unwanted)(const char *key));
+/* Removes each member whose key begins with one of these. */
+void json_remove_prefixed(struct json *object, const struct strings *prefixes);
 /* Returns the member `key`, an array or object by `type`, and adds an empty one if it is absent. */
 struct json *json_ensure(struct json *object, const char *key, enum json_type type);
 

@@ -4,12 +4,7 @@
 #include "base/mem.h"
 #include "launch/steps.h"
 
-static const char *const steering_prefixes[] = {
-    "run.oci.",
-    "module.wasm.image/",
-    "org.criu.",
-    "org.systemd.property.",
-};
+#define STEERING "run.oci. module.wasm.image/ org.criu. org.systemd.property."
 
 /* Later versions use these to tell systemd the --stop-signal and the --stop-timeout. */
 static const struct {
@@ -19,14 +14,6 @@ static const struct {
     {"org.systemd.property.KillSignal", ""},
     {"org.systemd.property.TimeoutStopUSec", "uint64 "},
 };
-
-static bool steers(const char *annotation)
-{
-    for (size_t i = 0; i < ARRAY_SIZE(steering_prefixes); i++)
-        if (text_after(annotation, steering_prefixes[i]))
-            return true;
-    return false;
-}
 
 void annotations_filter(const struct container *container)
 {
@@ -40,7 +27,9 @@ void annotations_filter(const struct container *container)
             !engine_image_may_annotate(&container->engine, stop_properties[i].name))
             kept[i] = value;
     }
-    json_remove_if(spec->annotations, steers);
+    const char *own = container->delegate ? container->delegate->own_annotations : "";
+    struct strings prefixes = strings_split(text_format(STEERING " %s", own), ' ');
+    json_remove_prefixed(spec->annotations, &prefixes);
     for (size_t i = 0; i < ARRAY_SIZE(stop_properties); i++)
         if (kept[i])
             json_set_string(spec->annotations, stop_properties[i].name, kept[i]);

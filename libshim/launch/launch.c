@@ -192,7 +192,9 @@ static struct bytes format_init_config(const struct launch *launch)
                 text_format("%u:%u", container->identity.ids.uid, container->identity.ids.gid));
     strings_add(&init_config, text_format("%" PRIu64, entry_lent_capabilities(
                                                           &container->spec.process.bounding)));
-    strings_add(&init_config, container->policy.allow_user_namespaces ? "1" : "0");
+    int options = (container->policy.allow_user_namespaces ? LAYOUT_ALLOW_USER_NAMESPACES : 0) |
+                  (launch->verdict->expectations.file_server ? LAYOUT_OWN_KERNEL : 0);
+    strings_add(&init_config, text_format("%d", options));
     strings_add(&init_config, bytes_to_hex(launch->lent_calls));
     for (size_t i = 0; i < protected.count; i++)
         strings_add(&init_config, protected.items[i]);

@@ -23,21 +23,23 @@ static int chown_workspace(int directory, struct ids owner)
                : fchmod(directory, (status.st_mode & 07777) | S_IRWXU);
 }
 
-/* True for a directory of root's that has changed since the container was created, and holds no
- * more than the way on. */
+/* True for a directory of root's or the agent's that has changed since the container was created,
+ * and holds no more than the way on. */
 static bool is_engine_made(const struct launch *launch, int directory, bool last)
 {
     struct stat status;
     int64_t created = launch->container->engine.created;
-    if (fstat(directory, &status) < 0 || status.st_uid != launch->verdict->mapping.root.uid ||
+    const struct mapping *mapping = &launch->verdict->mapping;
+    if (fstat(directory, &status) < 0 ||
+        (status.st_uid != mapping->root.uid && status.st_uid != mapping->agent.uid) ||
         created == 0 ||
         status.st_mtim.tv_sec * CLOCK_SECOND + status.st_mtim.tv_nsec < created - CLOCK_FILE_LAG)
         return false;
     return file_count_entries(directory, 2) == (last ? 0 : 1);
 }
 
-/* Docker makes a missing working directory as root, before it calls the runtime. `rest` is the way
- * there from `top`. */
+/* An engine makes a missing working directory as root, before it calls the runtime. `rest` is the
+ * way there from `top`. */
 static int claim_working_directory(const struct launch *launch, int top, const char *rest)
 {
     struct ids agent = launch->verdict->mapping.agent;

@@ -77,6 +77,7 @@ static const struct known_verb {
     {"start", VERB_PASS, NULL},
     {"state", VERB_PASS, NULL},
     {"update", VERB_PASS, NULL},
+    {"wait", VERB_PASS, NULL},
 };
 
 struct reader {

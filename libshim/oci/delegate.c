@@ -13,16 +13,39 @@ static const struct known_flag crun_flags[] = {
     {"usage", 0, false},         {"version", 'V', false}, {0},
 };
 
+/* Of its many, those that people give an engine. Any other can go in "runtime_args". */
+static const struct known_flag runsc_flags[] = {
+    {"debug-log", 0, true},       {"directfs", 0, false},
+    {"ignore-cgroups", 0, false}, {"network", 0, true},
+    {"overlay2", 0, true},        {"panic-log", 0, true},
+    {"platform", 0, true},        {0},
+};
+
 static const struct known_flag no_flags[] = {{0}};
 
 const struct delegate delegates[] = {
-    {"runc", runc_flags, "*", "*/state.json", "init_process_pid"},
-    {"crun", crun_flags, "*", "*/status", "pid"},
-    {"youki", no_flags, "*", "*/state.json", "pid"},
-    {"runsc", no_flags, "*", "*/state.json", "pid"},
+    {"runc", runc_flags, "*", "*/state.json", "init_process_pid", "bundle", "created", NULL, ""},
+    {"crun", crun_flags, "*", "*/status", "pid", "bundle", "created", NULL, ""},
+    {"youki", no_flags, "*", "*/state.json", "pid", "bundle", "created", NULL, ""},
+    {"runsc", runsc_flags, "*_sandbox:*.state", "*_sandbox:*.state", NULL, "bundleDir", "createdAt",
+     "runsc-gofer", "dev.gvisor. io.kubernetes.cri"},
 };
 
 const size_t delegate_count = ARRAY_SIZE(delegates);
+
+static const struct delegate *find_by_name(const char *path)
+{
+    for (size_t i = 0; path && i < delegate_count; i++)
+        if (text_equal(path_base(path), delegates[i].name))
+            return &delegates[i];
+    return NULL;
+}
+
+const struct delegate *delegate_find(const char *path)
+{
+    const struct delegate *delegate = find_by_name(path);
+    return delegate || !path ? delegate : find_by_name(path_real(path));
+}
 
 bool delegate_may_run_vms(const char *path)
 {

@@ -18,8 +18,18 @@ struct delegate {
      */
     const char *entry;
     const char *state_file;
-    const char *pid_key;
+    const char *pid_key; /* NULL if the container's processes are not the host's */
+    const char *bundle_key, *created_key;
+    /*
+     * Set for a delegate that has a kernel of its own, whose mounts the host cannot see. It is the
+     * name of the helper process that holds the container's binds, and there the hook checks them.
+     */
+    const char *file_server;
+    const char *own_annotations; /* the starts of those that steer it alone, with blanks between */
 };
+
+/* The row for the program at `path`, by its own name or the one that a link leads to; or NULL. */
+const struct delegate *delegate_find(const char *path);
 
 extern const struct delegate delegates[];
 extern const size_t delegate_count;

@@ -8,6 +8,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/file.h"
+#include "base/host.h"
 #include "base/mem.h"
 #include "base/path.h"
 #include "base/table.h"
@@ -102,12 +103,12 @@ static int read_list(pid_t pid, uint64_t root_id, struct mount_table *table)
     return result;
 }
 
-int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
-                     struct errors *errors)
+/* `real` is the root filesystem on the host, and `seen` its path for the process `pid`. */
+static int read_at(pid_t pid, const char *real, const char *seen, struct mount_table *table,
+                   struct errors *errors)
 {
-    const char *real = path_real(rootfs);
     AUTO_CLOSE int root =
-        real ? open(text_format("/proc/%d/root%s", pid, real), O_PATH | O_DIRECTORY | O_CLOEXEC)
+        real ? open(text_format("/proc/%d/root%s", pid, seen), O_PATH | O_DIRECTORY | O_CLOEXEC)
              : -1;
     struct stat outside;
     struct statx inside;
@@ -132,6 +133,29 @@ int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
     *table = read;
     root = -1;
     return 0;
+}
+
+int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
+                     struct errors *errors)
+{
+    const char *real = path_real(rootfs);
+    return read_at(pid, real, real, table, errors);
+}
+
+/* The server sets the root filesystem up at /root, and then makes that its own root, perhaps only
+ * now. */
+int mount_table_read_server(pid_t runtime, const char *name, const char *rootfs,
+                            struct mount_table *table, struct errors *errors)
+{
+    pid_t pid = host_child_named(runtime, name);
+    const char *real = path_real(rootfs);
+    if (!pid)
+        return FAIL(errors, ERROR_INSTALL_BROKEN,
+                    "cannot check the mounts, since the runtime has no %s; use a version that "
+                    "idshim supports",
+                    text_safe(name));
+    return read_at(pid, real, "/root", table, NULL) == 0 ? 0
+                                                         : read_at(pid, real, "", table, errors);
 }
 
 /* Looks for the bind's directory in each other mount of its filesystem. */

@@ -28,5 +28,10 @@ struct mount_table {
 MUST_CHECK int mount_table_read(pid_t pid, const char *rootfs, struct mount_table *table,
                                 struct errors *errors);
 
+/* The same for the file server `name`, a child of `runtime`, which has the container's binds and no
+ * other mount. */
+MUST_CHECK int mount_table_read_server(pid_t runtime, const char *name, const char *rootfs,
+                                       struct mount_table *table, struct errors *errors);
+
 /* In our own namespace: the directory that is bound on the mount point `path`; or NULL. */
 const char *mount_table_origin(const char *path);

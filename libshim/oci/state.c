@@ -67,9 +67,9 @@ bool state_exists(const char *root, const char *id)
 }
 
 /* crun has a key for it; runc has a label. */
-static const char *find_bundle(struct json *json)
+static const char *find_bundle(struct json *json, const char *key)
 {
-    const char *bundle = json_string(json_lookup(json, "bundle"));
+    const char *bundle = json_string(json_lookup(json, key));
     struct strings labels = json_strings(json_lookup(json_lookup(json, "config"), "labels"));
     for (size_t i = 0; i < labels.count; i++) {
         const char *value = text_after(labels.items[i], "bundle=");
@@ -82,12 +82,14 @@ static const char *find_bundle(struct json *json)
     return text_after(bundle, "/") ? path_clean(bundle) : NULL;
 }
 
-static bool read_state(const char *path, const char *pid_key, struct state *state)
+static bool read_state(const char *path, const struct delegate *delegate, struct state *state)
 {
     struct json *json = json_load(path, ERROR_RECORD_INVALID, "", NULL);
-    state->pid = (pid_t)json_number(json_lookup(json, pid_key), INT32_MAX);
-    state->bundle = find_bundle(json);
-    return state->bundle && clock_parse(json_string(json_lookup(json, "created")), &state->created);
+    state->pid =
+        delegate->pid_key ? (pid_t)json_number(json_lookup(json, delegate->pid_key), INT32_MAX) : 0;
+    state->bundle = find_bundle(json, delegate->bundle_key);
+    return state->bundle &&
+           clock_parse(json_string(json_lookup(json, delegate->created_key)), &state->created);
 }
 
 bool state_find(const char *root, const char *id, struct state *state)
@@ -96,7 +98,7 @@ bool state_find(const char *root, const char *id, struct state *state)
     for (const struct delegate *each = delegates; each < delegates + delegate_count; each++) {
         struct strings roots = roots_of(each, root);
         for (size_t i = 0; i < roots.count; i++) {
-            if (read_state(fill_in(roots.items[i], each->state_file, id), each->pid_key, &found)) {
+            if (read_state(fill_in(roots.items[i], each->state_file, id), each, &found)) {
                 *state = found;
                 return true;
             }

@@ -49,7 +49,7 @@ static const char *open_up(const struct check_context *context, struct access_re
 
     bool open = status.st_mode & (request.writes ? S_IWOTH : S_IROTH);
     bool users = status.st_uid != 0 && status.st_uid != mapping->root.uid && status.st_gid != 0;
-    bool roots_volume = request.volume && !open &&
+    bool roots_volume = request.whole_volume && !open &&
                         ids_equal((struct ids){status.st_uid, status.st_gid}, mapping->root);
     /* Only root can make an ID-mapped mount. */
     if (!(users || roots_volume) || status.st_uid > ID_MAX || status.st_gid > ID_MAX ||

@@ -28,6 +28,7 @@ void paths_check(struct check_context *context);
 void roots_check(struct check_context *context);
 void host_access_check(struct check_context *context);
 void storage_check(struct check_context *context);
+void own_kernel_check(struct check_context *context, const char *delegate);
 void cwd_check(struct check_context *context);
 
 /* Checks one device that the spec makes or binds. Returns its grant, if it needs one and has it. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "identity/identity.h"
+#include "oci/delegate.h"
 #include "policy/policy.h"
 
 /* What an earlier start has left. */
@@ -20,7 +21,8 @@ struct volume_record {
 struct container {
     struct spec spec;
     struct engine_info engine;
-    struct errors image_errors; /* why its image could not be read at a first start */
+    const struct delegate *delegate; /* NULL for one that idshim does not know */
+    struct errors image_errors;      /* why its image could not be read at a first start */
     enum stored stored;
     const char *stored_rule;       /* from the record or the mark; or NULL */
     struct volume_record *volumes; /* one for each mount, under inherit_volumes; else NULL */

@@ -21,6 +21,8 @@ void expectations_store(const struct mount_expectations *expectations, struct sp
     struct json *json = json_set(spec->json, EXPECTATIONS_KEY, json_new_object());
     json_set_string(json, "name", expectations->name);
     json_set(json, "first_start", json_new_boolean(expectations->first_start));
+    if (expectations->file_server)
+        json_set_string(json, "file_server", expectations->file_server);
     json_set(json, "roots", json_new_strings(&expectations->roots));
     json_set(json, "own", json_new_strings(&expectations->own));
     json_set_number(json, "uid", expectations->agent.uid);
@@ -48,6 +50,7 @@ int expectations_load(const struct spec *spec, struct mount_expectations *expect
     struct mount_expectations loaded = {
         .name = json_string(json_get(json, "name")),
         .first_start = json_boolean(json_get(json, "first_start")),
+        .file_server = json_string(json_get(json, "file_server")),
         .roots = json_strings(json_get(json, "roots")),
         .own = json_strings(json_get(json, "own")),
         .agent.uid = (uint32_t)json_number(json_get(json, "uid"), UINT32_MAX),
@@ -227,7 +230,7 @@ static void verify_access(const struct requested_mounts *requested, const struct
     if (expected->read_only && mount != top && !mount->read_only)
         errors_add(errors, ERROR_MOUNT_FORBIDDEN,
                    "%s is writable, below a mount that is granted read-only; use --runtime idshim "
-                   "with runc 1.1 or crun 1.8 or later, or bind it without its submounts",
+                   "with runc 1.1 or crun 1.8 or later behind it, or bind it without its submounts",
                    text_safe(mount->target));
     if (expected->mapped && !mount->mapped)
         errors_add(

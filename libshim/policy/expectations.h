@@ -17,8 +17,9 @@ struct expected_mount {
 };
 
 struct mount_expectations {
-    const char *name; /* the container's, for the event of a refusal; or NULL */
-    bool first_start; /* no agent has run yet, so a refusal takes the record back */
+    const char *name;        /* the container's, for the event of a refusal; or NULL */
+    bool first_start;        /* no agent has run yet, so a refusal takes the record back */
+    const char *file_server; /* as in struct delegate */
     struct strings roots;
     struct strings own; /* the targets of the container's own volumes and tmpfs */
     struct ids agent;   /* as the host has them */

@@ -96,6 +96,7 @@ int verdict_decide(struct container *container, struct verdict *verdict, struct 
         .granted_devices = mem_alloc(spec->device_count, sizeof *verdict->granted_devices),
         .expectations.name = container->engine.name,
         .expectations.first_start = container->stored == STORED_NOTHING,
+        .expectations.file_server = container->delegate ? container->delegate->file_server : NULL,
         .expectations.roots = container->policy.reserved,
         .expectations.cwd = spec->process.cwd,
         .expectations.root_enters = true,
@@ -132,6 +133,8 @@ int verdict_decide(struct container *container, struct verdict *verdict, struct 
     if (mapped)
         roots_check(&context);
     storage_check(&context);
+    if (verdict->expectations.file_server)
+        own_kernel_check(&context, container->delegate->name);
     if (mapped)
         cwd_check(&context);
     return errors->count > 0 ? -1 : 0;

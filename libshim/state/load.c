@@ -72,7 +72,8 @@ static const char *find_audited_infra(const struct config *config,
 int container_load(const struct config *config, struct container_source source,
                    struct container *container, struct errors *errors)
 {
-    *container = (struct container){.engine.id = source.id};
+    *container =
+        (struct container){.engine.id = source.id, .delegate = delegate_find(source.delegate)};
     if (spec_load(source.bundle, source.spec_file, &container->spec, errors) < 0)
         return -1;
 

@@ -25,6 +25,8 @@ static struct json *runtime_state_json(const struct runtime_state *runtime_state
     json_set_number(json, "version", RUNTIME_STATE_VERSION);
     json_set_string(json, "treatment", runtime_state->managed ? "managed" : "untouched");
     json_set_string(json, "runtime", runtime_state->runtime);
+    if (runtime_state->runtime_args.count > 0)
+        json_set(json, "runtime_args", json_new_strings(&runtime_state->runtime_args));
     if (!runtime_state->managed)
         return json;
     json_set_string(json, "spec", runtime_state->spec);
@@ -63,6 +65,7 @@ int runtime_state_parse(struct bytes text, struct runtime_state *runtime_state,
     struct runtime_state read = {
         .managed = !text_equal(json_string(json_lookup(json, "treatment")), "untouched"),
         .runtime = json_string(json_lookup(json, "runtime")),
+        .runtime_args = json_strings(json_lookup(json, "runtime_args")),
         .spec = json_string(json_lookup(json, "spec")),
         .state_directory = json_string(json_lookup(json, "state_directory")),
         .transient = json_boolean(json_lookup(json, "transient")),

@@ -11,6 +11,7 @@
 struct runtime_state {
     bool managed;
     const char *runtime;
+    struct strings runtime_args;
     /* The rest is for a managed container. */
     const char *spec; /* the engine's own file */
     const char *state_directory;

@@ -149,7 +149,7 @@ TEST(outside_storage_needs_a_grant_or_fixed_mode)
         judge(row);
 }
 
-TEST(a_grant_covers_only_its_container_access_and_identities)
+TEST(a_grant_covers_only_its_subject_access_and_identities)
 {
     static const struct row rows[] = {
         {NULL, {DATA(""), WRITES("@/data"), "data/"}},

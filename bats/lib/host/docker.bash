@@ -25,6 +25,12 @@ docker_traits_filter() {
 	esac
 }
 
+# Registers runsc too, where it is the set-up's runtime.
+docker_add_runsc() {
+	jq --arg path "$RUNTIME" 'if $path | endswith("/runsc") then .runtimes.runsc = {$path, runtimeArgs: $ARGS.positional} else . end' \
+		--args -- "${RUNSC_FLAGS[@]}"
+}
+
 # Starts containerd as a service of its own, as the distributions do.
 containerd_start() {
 	cat >/etc/containerd/config.toml <<-CONF
@@ -60,7 +66,7 @@ docker_start() {
 	else
 		containerd_start
 	fi
-	docker_daemon_json "$data_root" | jq "$(docker_traits_filter)" >"$WORK/daemon.json"
+	docker_daemon_json "$data_root" | jq "$(docker_traits_filter)" | docker_add_runsc >"$WORK/daemon.json"
 	cp "$WORK/daemon.json" "$DAEMON_JSON"
 	dockerd_start
 }

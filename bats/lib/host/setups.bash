@@ -28,6 +28,7 @@ podman5-runc            newer  podman runc    -                shared podman
 podman5-crun            newer  podman crun    -                shared engine podman
 bundle-runc14           newer  none   runc    -                bundle
 bundle-crun127          newer  none   crun    -                bundle stress
+docker28-runsc          newer  docker runsc   -                shared
 docker28-remap          newer  docker runc    remap            shared
 podman5-rootless        newer  podman crun    rootless         shared
 podman5-auto            newer  podman runc    auto             shared

@@ -18,7 +18,8 @@
     "{\"destination\":\"/dev\",\"type\":\"tmpfs\",\"source\":\"tmpfs\","                           \
     "\"options\":[\"mode=755\"]}%s],"                                                              \
     "\"linux\":{\"resources\":{\"devices\":[{\"allow\":false,\"access\":\"rwm\"}]},"               \
-    "\"namespaces\":[{\"type\":\"pid\"},{\"type\":\"ipc\"},{\"type\":\"mount\"}]}}"
+    "\"namespaces\":[{\"type\":\"pid\"},{\"type\":\"ipc\"},"                                       \
+    "{\"type\":\"network\"},{\"type\":\"mount\"}]}}"
 #define BIND                                                                                       \
     ",{\"destination\":\"/mapped\",\"type\":\"bind\",\"source\":%s,\"options\":[\"bind\",\"ro\"]}"
 
@@ -32,10 +33,12 @@ static struct bytes spec_text(const char *mapped)
     return (struct bytes){text, strlen(text)};
 }
 
-static struct bytes config_text(const char *runtime, const char *bundle, const char *mapped)
+static struct bytes config_text(struct strings runtime, const char *bundle, const char *mapped)
 {
     struct json *config = json_new_object();
-    json_set_string(config, "runtime", runtime);
+    json_set_string(config, "runtime", runtime.items[0]);
+    json_set(config, "runtime_args",
+             json_new_strings(&(struct strings){runtime.items + 1, runtime.count - 1}));
     json_set_string(config, "audit_log", path_join(bundle, "events.jsonl"));
     if (mapped) {
         struct json *grants = json_ensure(config, "grants", JSON_ARRAY);
@@ -48,7 +51,7 @@ static struct bytes config_text(const char *runtime, const char *bundle, const c
     return json_write(config);
 }
 
-static int run_bundle(const char *runtime, const char *bundle, const char *mapped,
+static int run_bundle(struct strings runtime, const char *bundle, const char *mapped,
                       struct errors *errors)
 {
     const char *config = path_join(bundle, "idshim.json");
@@ -75,8 +78,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-/* A relative `mapped` lies in the bundle. */
-static int try_bundle(const char *runtime, const char *mapped, struct errors *errors)
+static struct strings configured_runtime(const struct doctor_report *report)
+{
+    return strings_concat(WORDS(report->runtime), report->config.runtime_args);
+}
+
+/* `runtime` is its path and its flags. A relative `mapped` lies in the bundle. */
+static int try_bundle(struct strings runtime, const char *mapped, struct errors *errors)
 {
     const char *chosen = getenv("TMPDIR");
     const char *parent = text_after(chosen, "/") ? chosen : "/var/tmp";
@@ -97,7 +105,7 @@ static int try_bundle(const char *runtime, const char *mapped, struct errors *er
 static const char *advise_runtime(const char *mapped)
 {
     const char *crun = host_find_program("crun");
-    return crun && try_bundle(crun, mapped, NULL) == 0
+    return crun && try_bundle(WORDS(crun), mapped, NULL) == 0
                ? text_format("set \"runtime\" to \"%s\"", crun)
                : "install runc 1.2 or later";
 }
@@ -108,11 +116,14 @@ static void check_mapping(struct doctor_report *report, const char *path, enum h
     const char *mapped = path ? path : "data";
     struct errors errors = {0};
     int result = host_rootless() ? FAIL(&errors, ERROR_USAGE, "they need a rootful engine")
-                                 : try_bundle(report->runtime, mapped, &errors);
+                                 : try_bundle(configured_runtime(report), mapped, &errors);
     const char *problem = errors_last(&errors);
     const char *place = path ? text_format(" on %s", path) : "";
     if (result == 0)
         doctor_add(report, "idmap", HEALTH_OK, "ID-mapped mounts work%s", place);
+    else if (strstr(problem, "makes no ID-mapped mounts"))
+        doctor_add(report, "idmap", if_absent,
+                   "%s makes no ID-mapped mounts; give no grant an \"owner\"", report->runtime);
     else if (text_after(problem, "idshim: mount-forbidden: ") && strstr(problem, "ID-map"))
         doctor_add(report, "idmap", if_absent,
                    "%s ignores ID-mapped mounts, which only a grant with an \"owner\" needs; for "
@@ -151,7 +162,7 @@ void doctor_bundles(struct doctor_report *report)
 {
     /* A rootless user can start containers only through an engine. */
     struct errors errors = {0};
-    if (!host_rootless() && try_bundle(report->runtime, NULL, &errors) < 0) {
+    if (!host_rootless() && try_bundle(configured_runtime(report), NULL, &errors) < 0) {
         doctor_add(report, "start", HEALTH_FAIL,
                    "a plain bundle does not start (%s); correct that, or set another \"runtime\"",
                    errors_last(&errors));

@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "base/path.h"
 #include "doctor/doctor.h"
+#include "oci/delegate.h"
 
 struct engine_status {
     const char *name;
@@ -76,7 +77,10 @@ static void check_defaults(struct doctor_report *report, const struct engine_sta
                    engine->name);
 
     const char *own = defaults.runtime ? host_find_program(defaults.runtime) : NULL;
-    if (own && report->runtime && !file_same(own, report->runtime))
+    /* Nobody gets a runtime with its own kernel by accident. */
+    const struct delegate *delegate = delegate_find(report->runtime);
+    if (own && report->runtime && !file_same(own, report->runtime) &&
+        !(delegate && delegate->file_server))
         doctor_add(report, text_format("%s runtime", engine->name), HEALTH_WARN,
                    "idshim hands off to %s, but %s would have used %s; to keep that, set "
                    "\"runtime\" to \"%s\"",

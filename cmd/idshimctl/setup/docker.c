@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "oci/delegate.h"
 #include "setup/setup.h"
 
 /* Docker pastes a runtime's path and arguments into a shell script, with no quoting. */
@@ -84,6 +85,20 @@ static int check_daemon(struct errors *errors)
                                 : "is rootless; run this as its user");
 }
 
+static void note_delegate(const struct options *options, struct json *daemon, struct plan *plan)
+{
+    struct config config = config_load_lenient(options->choice);
+    const struct delegate *delegate = delegate_find(config_runtime(&config, NULL));
+    if (delegate && delegate->file_server)
+        strings_add(&plan->notes,
+                    text_format("idshim hands off to %s, with the flags in \"runtime_args\", and "
+                                "not those that Docker has for it.",
+                                delegate->name));
+    else if (json_lookup(json_lookup(daemon, "runtimes"), "runsc"))
+        strings_add(&plan->notes, "Docker has gVisor's runsc, but idshim does not use it. To get "
+                                  "both, set \"runtime\" to \"runsc\" in idshim's configuration.");
+}
+
 enum exit_status setup_docker(const struct options *options, struct plan *plan)
 {
     struct edit edit;
@@ -109,6 +124,8 @@ enum exit_status setup_docker(const struct options *options, struct plan *plan)
                 text_format("Reload Docker%s, which stops no container: systemctl %sreload docker",
                             edit.action == ACTION_KEEP ? " if you have not yet" : "",
                             host_rootless() ? "--user " : ""));
+    if (!options->undo)
+        note_delegate(options, daemon, plan);
     if (options->make_default)
         strings_add(&plan->notes, SETUP_DEFAULT_NOTE);
     return EXIT_OK;
