@@ -1,25 +1,35 @@
 /*
- * race LABEL ROUNDS COMMAND... ::: COMMAND...
+ * race LABEL ROUNDS BASELINE... ::: NAME COMMAND... [::: NAME COMMAND...]...
  *
- * Runs two commands in turn, so that both meet the same noise, and prints one row: the median and
- * the quartiles of each in milliseconds, their ratio, and the peak memory of each.
+ * Each round runs every command once, in a random order and after random pauses. A run waits for
+ * the kernel's ticks, and any fixed order falls into step with them. For each command after the
+ * first it prints the ratio of its time to the baseline's, with a 95% interval.
+ *
+ * A time is the mean of the middle 80% of the runs. Runs end on ticks, so a median would jump from
+ * one tick to the next, and a plain mean would follow a few stalls. The interval is from a
+ * bootstrap over whole rounds, which keeps the pairs together.
  */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { WARM_UP = 3, MOST_ROUNDS = 10000 };
+enum {
+    WARM_UP = 3,
+    MOST_ROUNDS = 10000,
+    MOST_RUNNERS = 8,
+    RESAMPLES = 1000,
+    LONGEST_PAUSE_US = 10000
+};
 
-struct runner {
+static struct runner {
+    const char *name;
     char **command;
     double times[MOST_ROUNDS];
-    long peak_kib;
-};
+} runners[MOST_RUNNERS];
 
 static double now(void)
 {
@@ -28,25 +38,35 @@ static double now(void)
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
-static double run_once(struct runner *runner)
+static double run_once(char **command)
 {
+    usleep(arc4random_uniform(LONGEST_PAUSE_US));
     double start = now();
     pid_t child = fork();
     if (child == 0) {
         int null = open("/dev/null", O_RDWR | O_CLOEXEC);
         if (dup2(null, STDIN_FILENO) >= 0 && dup2(null, STDOUT_FILENO) >= 0)
-            execvp(runner->command[0], runner->command);
+            execvp(command[0], command);
         _exit(127);
     }
     int status = 0;
-    struct rusage usage;
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status != 0) {
-        (void)fprintf(stderr, "race: %s failed, so there is nothing to time\n", runner->command[0]);
+    if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0) {
+        (void)fprintf(stderr, "race: %s failed, so there is nothing to time\n", command[0]);
         exit(EXIT_FAILURE);
     }
-    if (usage.ru_maxrss > runner->peak_kib)
-        runner->peak_kib = usage.ru_maxrss;
     return now() - start;
+}
+
+static void run_round(unsigned count, size_t round)
+{
+    unsigned order[MOST_RUNNERS] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        unsigned place = arc4random_uniform(i + 1);
+        order[i] = order[place];
+        order[place] = i;
+    }
+    for (unsigned i = 0; i < count; i++)
+        runners[order[i]].times[round] = run_once(runners[order[i]].command);
 }
 
 static int compare(const void *left, const void *right)
@@ -55,41 +75,57 @@ static int compare(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Returns the median. */
-static double print_times(struct runner *runner, long rounds)
+/* Over the rounds that `picks` names. */
+static double middle_mean(const struct runner *runner, const size_t *picks, size_t rounds)
 {
-    double *times = runner->times;
-    qsort(times, (size_t)rounds, sizeof *times, compare);
-    printf(" %8.2f (%7.2f-%7.2f)", times[rounds / 2], times[rounds / 4], times[rounds * 3 / 4]);
-    return times[rounds / 2];
+    static double times[MOST_ROUNDS];
+    for (size_t i = 0; i < rounds; i++)
+        times[i] = runner->times[picks[i]];
+    qsort(times, rounds, sizeof *times, compare);
+    double sum = 0;
+    size_t cut = rounds / 10;
+    for (size_t i = cut; i < rounds - cut; i++)
+        sum += times[i];
+    return sum / (double)(rounds - 2 * cut);
+}
+
+static void print_row(const char *label, const struct runner *runner, size_t rounds)
+{
+    static size_t picks[MOST_ROUNDS];
+    static double ratios[RESAMPLES];
+    for (size_t sample = 0; sample < RESAMPLES; sample++) {
+        for (size_t i = 0; i < rounds; i++)
+            picks[i] = arc4random_uniform((unsigned)rounds);
+        ratios[sample] = middle_mean(runner, picks, rounds) / middle_mean(runners, picks, rounds);
+    }
+    qsort(ratios, RESAMPLES, sizeof *ratios, compare);
+    for (size_t i = 0; i < rounds; i++)
+        picks[i] = i;
+    double baseline = middle_mean(runners, picks, rounds), own = middle_mean(runner, picks, rounds);
+    printf("%-30s %-16s %5zu %9.2f %9.2f %6.3f (%.3f-%.3f)\n", label, runner->name, rounds,
+           baseline, own, own / baseline, ratios[RESAMPLES / 40],
+           ratios[RESAMPLES - 1 - RESAMPLES / 40]);
 }
 
 int main(int argc, char **argv)
 {
-    static struct runner runners[2];
     long rounds = argc > 3 ? strtol(argv[2], NULL, 10) : 0;
-    for (int i = 4; i + 1 < argc && !runners[1].command; i++) {
+    unsigned count = 1;
+    for (int i = 4; i + 2 < argc && count < MOST_RUNNERS; i++) {
         if (strcmp(argv[i], ":::") == 0) {
             argv[i] = NULL;
-            runners[0].command = argv + 3;
-            runners[1].command = argv + i + 1;
+            runners[count].name = argv[i + 1];
+            runners[count++].command = argv + i + 2;
         }
     }
-    if (!runners[1].command || rounds < 1 || rounds > MOST_ROUNDS) {
-        (void)fputs("usage: race LABEL ROUNDS COMMAND... ::: COMMAND...\n", stderr);
+    if (count < 2 || rounds < 1 || rounds > MOST_ROUNDS) {
+        (void)fputs("usage: race LABEL ROUNDS BASELINE... ::: NAME COMMAND...\n", stderr);
         return EXIT_FAILURE;
     }
-
-    /* Who goes first alternates, since each run leaves work to the kernel. */
+    runners[0].command = argv + 3;
     for (long round = -WARM_UP; round < rounds; round++)
-        for (long turn = 0; turn < 2; turn++) {
-            struct runner *runner = &runners[(round + turn) & 1];
-            runner->times[round < 0 ? 0 : round] = run_once(runner);
-        }
-
-    printf("%-38s %5ld", argv[1], rounds);
-    double first = print_times(&runners[0], rounds);
-    double second = print_times(&runners[1], rounds);
-    printf(" %6.2f %7ld %7ld\n", second / first, runners[0].peak_kib, runners[1].peak_kib);
+        run_round(count, round < 0 ? 0 : (size_t)round);
+    for (unsigned i = 1; i < count; i++)
+        print_row(argv[1], &runners[i], (size_t)rounds);
     return EXIT_SUCCESS;
 }

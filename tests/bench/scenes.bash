@@ -1,28 +1,77 @@
 # What the benchmark times. tests/bench/run calls one bench_* function inside each set-up.
 
-# race LABEL ROUNDS BASELINE... ::: CANDIDATE...
+# race LABEL ROUNDS BASELINE... ::: NAME COMMAND... [::: NAME COMMAND...]...
 race() {
-	"$BENCH_TOOLS/race" "$@"
+	"$BENCH_TOOLS/race" "$1" $(($2 * ${BENCH_PERCENT:-100} / 100)) "${@:3}"
 }
 
-# The words that call idshim, and the bare runtime, on the private runtime root.
+# The words that call idshim, the bare runtime, and that through a wrapper that only calls execve.
 SHIM=("$BUILD/idshim" --root "$RUNTIME_ROOT")
 BARE=("$RUNTIME" --root "$RUNTIME_ROOT")
+RELAY=("$BENCH_TOOLS/relay" "${BARE[@]}")
 
-# A whole run, an exec, and the supervisor's memory.
+# race_verb LABEL ROUNDS WORD...: for the containers `bare` and `shim`, with both controls.
+race_verb() {
+	race "$1" "$2" "${BARE[@]}" "${@:3}" bare ::: itself "${BARE[@]}" "${@:3}" bare \
+		::: 'execve alone' "${RELAY[@]}" "${@:3}" bare ::: idshim "${SHIM[@]}" "${@:3}" shim
+}
+
+# A whole run, and an exec.
 bench_runtime() {
-	local name=${RUNTIME##*/} pid
 	make_bundle quick '.process.args = ["/bin/true"]'
-	race "run, $name" 500 "${BARE[@]}" run -b quick aa ::: "${SHIM[@]}" run -b quick bb
+	race_verb "run, ${RUNTIME##*/}" 600 run -b quick
 
 	make_bundle slow '.process.args = ["/bin/sleep", "1000"]'
 	jq .process quick/config.json >process.json
-	bare run -d -b slow aa </dev/null &>/dev/null
-	shim run -d -b slow bb </dev/null &>/dev/null
-	race "exec, $name" 500 "${BARE[@]}" exec -p process.json aa ::: "${SHIM[@]}" exec -p process.json bb
-	pid=$(shim state bb | jq .pid)
-	awk -v name="$name" '/^VmRSS/ { print "supervisor, " name ": " $2 " KiB resident" }' "/proc/$pid/status"
+	bare run -d -b slow bare </dev/null &>/dev/null
+	shim run -d -b slow shim </dev/null &>/dev/null
+	race_verb "exec, ${RUNTIME##*/}" 600 exec -p process.json
 	clean_bundles
+}
+
+# Prints the private memory of the supervisors that run now.
+print_supervisors() {
+	local pid
+	for pid in $(pgrep -x idshim-init); do
+		cat "/proc/$pid/smaps_rollup"
+	done | awk -v label="$1" '/^Rss/ { count++ } /^Private_/ { kib += $2 }
+		END { printf "%-30s %d supervisors, %.1f KiB of private memory each\n", label, count, count ? kib / count : 0 }'
+}
+
+# start_crowd COUNT
+start_crowd() {
+	local i
+	for ((i = 0; i < $1; i++)); do
+		shim run -d -b slow "c$i" </dev/null &>/dev/null
+	done
+	wait_for test "$(pgrep -cx sleep)" -ge $(($1 - 1))
+}
+
+bench_memory() {
+	make_bundle slow '.process.args = ["/bin/sleep", "1000"]'
+	start_crowd 500
+	print_supervisors '500 containers'
+	clean_bundles
+	configure '{"init": "none"}'
+	start_crowd 20 && sleep 1
+	print_supervisors '20 with "init": "none"'
+	clean_bundles
+}
+
+# The agent's filter on top of the engine's profile. The calls are made in a running container, on
+# a FIFO's word, so that no start is timed with them.
+bench_filter() {
+	local name runtime commands=()
+	import_image calls "cp $BENCH_TOOLS/calls bin; mkfifo -m 666 go ready" -c 'USER app'
+	for name in bare itself idshim; do
+		runtime=${RUNTIME##*/}
+		[[ $name != idshim ]] || runtime=idshim
+		engine_with "$runtime" run -d --name "$name" calls sh -c 'while read -r _ </go; do calls; echo >/ready; done' >/dev/null
+		[[ $name == bare ]] || commands+=(::: "$name")
+		# shellcheck disable=SC2016 # The inner shell expands it.
+		commands+=(sh -c 'echo >$0/go; read -r _ <$0/ready' "/proc/$(engine inspect --format '{{.State.Pid}}' "$name")/root")
+	done
+	race "800,000 calls, $ENGINE" 150 "${commands[@]}"
 }
 
 # grow KIND COUNT: a bundle KIND-COUNT, and a configuration for it, with COUNT of one thing.
@@ -36,9 +85,13 @@ grow() {
 		;;
 	grants)
 		keys=$(jq -nc --argjson n "$2" '{grants: [range($n) | {path: "/srv/g\(.)", access: "ro", identities: "any"}]}')
-		keys=$(jq -c --arg path "$WORK/tmp" '.grants[-1].path = $path' <<<"$keys")
+		keys=$(jq -c --arg path "$WORK/tmp" '.grants += [{$path, access: "ro", identities: "any"}]' <<<"$keys")
 		# shellcheck disable=SC2016 # jq's variable.
 		edit_bundle "$name" '.mounts += [{destination: "/mnt", source: $path, options: ["bind", "ro"]}]' --arg path "$WORK/tmp"
+		;;
+	rules)
+		keys=$(jq -nc --argjson n "$2" '{rules: [range($n) | {name: "r\(.)", home: "image"} +
+			if . % 2 == 0 then {names: ["registry.example/team\(.)/**"]} else {digests: ["sha256:" + ("0" * 64 + tostring)[-64:]]} end]}')
 		;;
 	accounts)
 		seq 2000 $((2000 + $2)) | sed 's|.*|u&:x:&:&::/:/bin/sh|' >>"$name/rootfs/etc/passwd"
@@ -48,14 +101,15 @@ grow() {
 	jq --arg runtime "$BENCH_TOOLS/noop" '.runtime = $runtime' <<<"$keys" >"$name.json"
 }
 
-# race_growth KIND COUNT: idshim's own `create` with COUNT of a thing, and with ten times as many.
+# race_growth KIND COUNT: idshim's own `create` with none of a thing, with COUNT, and with ten times that.
 race_growth() {
-	local small=$1-$2 large=$1-$(($2 * 10))
-	grow "$1" "$2"
-	grow "$1" $(($2 * 10))
-	race "create, $2 : $(($2 * 10)) $1" 100 \
-		"$BUILD/idshim" --idshim-config "$small.json" --root "$RUNTIME_ROOT" create -b "$small" aa ::: \
-		"$BUILD/idshim" --idshim-config "$large.json" --root "$RUNTIME_ROOT" create -b "$large" bb
+	local count commands=()
+	for count in 0 "$2" $(($2 * 10)); do
+		grow "$1" "$count"
+		((count == 0)) || commands+=(::: "$count $1")
+		commands+=("$BUILD/idshim" --idshim-config "$1-$count.json" --root "$RUNTIME_ROOT" create -b "$1-$count" aa)
+	done
+	race 'create, against none' 200 "${commands[@]}"
 }
 
 # idshim alone, with a runtime behind it that does nothing.
@@ -63,8 +117,9 @@ bench_wrapper() {
 	local relay=("$BENCH_TOOLS/relay" "$BENCH_TOOLS/noop" --root "$RUNTIME_ROOT")
 	configure "{\"runtime\": \"$BENCH_TOOLS/noop\"}"
 	make_bundle plain
-	race "create, execve alone : idshim" 1000 "${relay[@]}" create -b plain aa ::: "${SHIM[@]}" create -b plain aa
-	race "state, execve alone : idshim" 3000 "${relay[@]}" state aa ::: "${SHIM[@]}" state aa
+	race 'create, against execve alone' 500 "${relay[@]}" create -b plain aa ::: idshim "${SHIM[@]}" create -b plain aa
+	race 'state, against execve alone' 500 "${relay[@]}" state aa ::: idshim "${SHIM[@]}" state aa
+	race_growth rules 1000
 	race_growth mounts 500
 	race_growth grants 500
 	race_growth accounts 20000
@@ -73,15 +128,15 @@ bench_wrapper() {
 # race_engine LABEL ROUNDS IMAGE: `run --rm` without idshim and with it.
 race_engine() {
 	local flags=(--rm --pull never --network none "$3" true)
-	race "$1" "$2" "$ENGINE" run --runtime "${RUNTIME##*/}" "${flags[@]}" ::: "$ENGINE" run --runtime idshim "${flags[@]}"
+	race "$1" "$2" "$ENGINE" run --runtime "${RUNTIME##*/}" "${flags[@]}" ::: idshim "$ENGINE" run --runtime idshim "${flags[@]}"
 }
 
 # The engine's whole `run`, with and without a volume, which brings in the hook.
 bench_engine() {
 	make_image app -c 'USER app'
 	make_image stateful -c 'USER app' -c 'VOLUME /data'
-	race_engine "$ENGINE run, ${RUNTIME##*/}" 120 app
-	race_engine "$ENGINE run, ${RUNTIME##*/}, a volume" 120 stateful
+	race_engine "$ENGINE run, ${RUNTIME##*/}" 300 app
+	race_engine "$ENGINE run, ${RUNTIME##*/}, a volume" 300 stateful
 }
 
 # Podman lists all its containers in one file, which idshim must read.
@@ -92,6 +147,6 @@ bench_crowd() {
 		for (( ; count < goal; count++)); do
 			shim_create app true >/dev/null
 		done
-		race_engine "podman run, ${RUNTIME##*/}, $goal containers" 60 app
+		race_engine "podman run, $goal others" 100 app
 	done
 }
