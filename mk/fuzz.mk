@@ -3,7 +3,7 @@
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 FUZZ_RUNS ?= 10000
-FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
+FUZZ_CFLAGS := -O1 -DMEM_SEPARATE_BLOCKS -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
 	-fno-sanitize-recover=all
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 

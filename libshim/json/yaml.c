@@ -32,7 +32,7 @@ static const char *add_value(struct builder *builder, struct json *value)
         return first ? NULL : "there is a second document";
     }
     struct level *level = &builder->levels[builder->depth - 1];
-    if (level->container->type == JSON_OBJECT && !level->key)
+    if (json_type(level->container) == JSON_OBJECT && !level->key)
         return "a key is no plain text";
     value->key = level->key;
     level->key = NULL;
@@ -46,7 +46,7 @@ static const char *add_scalar(struct builder *builder, const yaml_event_t *event
     struct level *level = builder->depth ? &builder->levels[builder->depth - 1] : NULL;
     if (strlen(text) != event->data.scalar.length)
         return "a value holds a NUL";
-    if (!level || level->container->type != JSON_OBJECT || level->key) {
+    if (!level || json_type(level->container) != JSON_OBJECT || level->key) {
         bool null =
             event->data.scalar.plain_implicit && strings_contain(&WORDS("", "~", "null"), text);
         return add_value(builder, json_new_string(null ? NULL : text));

@@ -158,11 +158,12 @@ static int compile(struct json *profile, const struct calls *calls, struct bytes
         return -1;
     add_architectures(filter, profile);
     int result = 0;
-    for (const struct call *call = calls->items; !result && call < calls->items + calls->count;
-         call++)
+    for (size_t i = 0; result == 0 && i < calls->count; i++) {
+        const struct call *call = &calls->items[i];
         if (call->lent)
             result =
                 seccomp_rule_add(filter, call->action, seccomp_syscall_resolve_name(call->name), 0);
+    }
     if (result == 0)
         result = seccomp_export_bpf(filter, fd);
     seccomp_release(filter);
@@ -179,7 +180,8 @@ int syscalls_lend(struct launch *launch, struct errors *errors)
 
     struct calls calls = read_profile(profile);
     struct strings lent = {0};
-    for (struct call *call = calls.items; call < calls.items + calls.count; call++) {
+    for (size_t i = 0; i < calls.count; i++) {
+        struct call *call = &calls.items[i];
         if (call->kind == IDENTITY && call->action != SCMP_ACT_ALLOW &&
             (call->named || call->action == SCMP_ACT_NOTIFY))
             return FAIL(errors, ERROR_DROP_FAILED,

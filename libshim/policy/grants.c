@@ -64,10 +64,12 @@ const struct cdi_item *grants_find_cdi_item(struct check_context *context, const
 {
     const struct cdi *cdi = cdi_load(&context->cdi);
     const struct cdi_item *found = NULL;
-    for (const struct cdi_item *item = cdi->items; item < cdi->items + cdi->count; item++)
-        if ((!kind || text_equal(item->kind, kind)) && (!found || !found->writable) &&
-            (item->writable || !request.writes) && is_cdi_item(context, item, request))
+    for (size_t i = 0; i < cdi->count && !(found && found->writable); i++) {
+        const struct cdi_item *item = &cdi->items[i];
+        if ((!kind || text_equal(item->kind, kind)) && (item->writable || !request.writes) &&
+            is_cdi_item(context, item, request))
             found = item;
+    }
     return found;
 }
 

@@ -73,7 +73,8 @@ static struct json *describe(const struct options *options, const struct plan *p
     struct json *json = json_new_object();
     json_set(json, "dry_run", json_new_boolean(options->dry_run));
     struct json *files = json_ensure(json, "files", JSON_ARRAY);
-    for (const struct edit *edit = plan->edits; edit < plan->edits + plan->count; edit++) {
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct edit *edit = &plan->edits[i];
         struct json *file = json_append(files, json_new_object());
         json_set_string(file, "path", edit->path);
         json_set_string(file, "action", action_names[edit->action].planned);
@@ -86,20 +87,22 @@ static struct json *describe(const struct options *options, const struct plan *p
 
 static void print_plan(const struct plan *plan)
 {
-    for (const struct edit *edit = plan->edits; edit < plan->edits + plan->count; edit++) {
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct edit *edit = &plan->edits[i];
         bool writes = edit->action == ACTION_CREATE || edit->action == ACTION_UPDATE;
         output_line(text_format("would %s %s%s", action_names[edit->action].planned, edit->path,
                                 writes ? ":" : ""));
         struct strings lines = strings_split(writes ? edit->after.data : "", '\n');
-        for (size_t i = 0; i < lines.count; i++)
-            output_line(text_format("    %s", lines.items[i]));
+        for (size_t j = 0; j < lines.count; j++)
+            output_line(text_format("    %s", lines.items[j]));
     }
 }
 
 static void print_changes(const struct plan *plan)
 {
     struct grid grid = {.columns = 3};
-    for (const struct edit *edit = plan->edits; edit < plan->edits + plan->count; edit++) {
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct edit *edit = &plan->edits[i];
         const char *backup = edit_backup(edit);
         grid_add(&grid, action_names[edit->action].done,
                  edit->action == ACTION_KEEP ? TONE_PLAIN : TONE_GOOD);
