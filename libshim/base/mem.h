@@ -25,8 +25,12 @@ void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_no
 extern int mem_failure_status;
 
 /* For a loop over input of any length: frees all that was allocated since the mark was taken. */
-const void *mem_mark(void);
-void mem_release_to(const void *mark);
+struct mem_mark {
+    const void *block;
+    size_t used;
+};
+struct mem_mark mem_mark(void);
+void mem_release_to(struct mem_mark mark);
 
-/* Frees the whole pool. For tests and fuzzers. */
+/* Frees the whole pool. */
 void mem_release(void);

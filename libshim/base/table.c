@@ -10,18 +10,24 @@ enum { FIRST_CAPACITY = 32 };
 struct table_slot {
     const char *key;
     void *value;
+    uint32_t hash;
 };
 
-/* FNV-1a, then linear probing. The table is never more than half full. */
-static struct table_slot *find_slot(const struct table *table, const char *key)
+/* FNV-1a. */
+static uint32_t hash_of(const char *key)
 {
     uint32_t hash = 2166136261U;
-    for (const char *next = key; *next; next++)
-        hash = (hash ^ (unsigned char)*next) * 16777619U;
+    for (; *key; key++)
+        hash = (hash ^ (unsigned char)*key) * 16777619U;
+    return hash;
+}
 
+/* By linear probing. The table is never more than half full. */
+static struct table_slot *find_slot(const struct table *table, const char *key, uint32_t hash)
+{
     for (size_t i = hash;; i++) {
         struct table_slot *slot = &table->slots[i & (table->capacity - 1)];
-        if (!slot->key || strcmp(slot->key, key) == 0)
+        if (!slot->key || (slot->hash == hash && strcmp(slot->key, key) == 0))
             return slot;
     }
 }
@@ -33,19 +39,20 @@ static void grow(struct table *table)
     table->slots = mem_alloc(table->capacity, sizeof *table->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].key)
-            *find_slot(table, old.slots[i].key) = old.slots[i];
+            *find_slot(table, old.slots[i].key, old.slots[i].hash) = old.slots[i];
 }
 
 void table_put(struct table *table, const char *key, const void *value)
 {
     if (table->count * 2 >= table->capacity)
         grow(table);
-    struct table_slot *slot = find_slot(table, key);
+    uint32_t hash = hash_of(key);
+    struct table_slot *slot = find_slot(table, key, hash);
     table->count += !slot->key;
-    *slot = (struct table_slot){key, (void *)value};
+    *slot = (struct table_slot){key, (void *)value, hash};
 }
 
 void *table_get(const struct table *table, const char *key)
 {
-    return table->count ? find_slot(table, key)->value : NULL;
+    return table->count ? find_slot(table, key, hash_of(key))->value : NULL;
 }

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,7 +43,7 @@ char *text_format(const char *format, ...)
 
 bool text_equal(const char *text, const char *other)
 {
-    return text && other && strcmp(text, other) == 0;
+    return text && other && *text == *other && strcmp(text, other) == 0;
 }
 
 bool text_ends_with(const char *text, const char *suffix)
@@ -59,7 +60,11 @@ const char *text_after(const char *text, const char *prefix)
 
 bool text_is_hex_id(const char *text)
 {
-    return text && strspn(text, "0123456789abcdef") == HEX_ID_LENGTH && !text[HEX_ID_LENGTH];
+    size_t length = 0;
+    while (text &&
+           (isdigit((unsigned char)text[length]) || (text[length] >= 'a' && text[length] <= 'f')))
+        length++;
+    return length == HEX_ID_LENGTH && !text[length];
 }
 
 /* On a mismatch only the latest "*" takes one character more, so the work is at most quadratic. */

@@ -91,8 +91,6 @@ static struct grant read_grant(struct json *object)
 
 void read_grants(struct json *list, struct settings *settings)
 {
-    settings->grants = NULL;
-    settings->grant_count = 0;
     for (size_t i = 0; i < json_count(json_array(list)) && !json_fault(list); i++)
         MEM_APPEND(settings->grants, settings->grant_count) = read_grant(json_at(list, i));
 }

@@ -102,7 +102,7 @@ static int add_advice(const char *rule, struct errors *errors)
 int config_parse(struct bytes text, struct config *config, struct errors *errors)
 {
     size_t bom = text_bom_length(text.data);
-    struct json *root = json_parse((struct bytes){text.data + bom, text.size - bom}, errors);
+    struct json *root = json_parse_whole((struct bytes){text.data + bom, text.size - bom}, errors);
     if (!root) {
         recover_runtime(text.data, config);
         return add_advice(NULL, errors);

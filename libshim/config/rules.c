@@ -81,6 +81,8 @@ static void check_power(const struct rule *rule, bool trust_names)
 static void read_rule(struct json *object, const struct config *config, struct rule *rule)
 {
     *rule = (struct rule){.json = object, .settings = config->settings};
+    rule->settings.grants = NULL;
+    rule->settings.grant_count = 0;
     rule->name = read_name(json_lookup(object, "name"), config);
     expect_keys(object,
                 WORDS("name", "digests", "names", "fallback_for", "treatment", SETTING_KEYS));

@@ -61,22 +61,33 @@ static struct identity_choice read_identity(struct json *identity, const char *r
     return choice;
 }
 
+static void read_setting(const char *key, struct json *value, const char *rule,
+                         struct settings *settings)
+{
+    if (text_equal(key, "identity"))
+        settings->identity = read_identity(value, rule);
+    else if (text_equal(key, "home"))
+        settings->image_home = read_choice(value, WORDS("sandbox", "image"));
+    else if (text_equal(key, "account_view"))
+        settings->account_view = json_boolean(value);
+    else if (text_equal(key, "init"))
+        settings->no_init = read_choice(value, WORDS("supervisor", "none"));
+    else if (text_equal(key, "inherit_volumes"))
+        settings->inherit_volumes = json_boolean(value);
+    else if (text_equal(key, "allow_user_namespaces"))
+        settings->allow_user_namespaces = json_boolean(value);
+    else if (text_equal(key, "grants"))
+        read_grants(value, settings);
+}
+
 void read_settings(struct json *object, const char *rule, struct settings *settings)
 {
-    struct json *value;
-    if ((value = json_object(json_lookup(object, "identity"))))
-        settings->identity = read_identity(value, rule);
-    if ((value = json_lookup(object, "home")))
-        settings->image_home = read_choice(value, WORDS("sandbox", "image"));
-    if ((value = json_lookup(object, "account_view")))
-        settings->account_view = json_boolean(value);
-    if ((value = json_lookup(object, "init")))
-        settings->no_init = read_choice(value, WORDS("supervisor", "none"));
-    if ((value = json_lookup(object, "inherit_volumes")))
-        settings->inherit_volumes = json_boolean(value);
-    if ((value = json_lookup(object, "allow_user_namespaces")))
-        settings->allow_user_namespaces = json_boolean(value);
-    read_grants(json_lookup(object, "grants"), settings);
+    /* One pass over the members that are there, since there may be thousands of rules. */
+    for (size_t i = 0; i < json_count(json_object(object)); i++) {
+        struct json *value = json_at(object, i);
+        if (json_type(value) != JSON_NULL)
+            read_setting(json_key(value), value, rule, settings);
+    }
 
     /*
      * An exec joins the mount namespace of PID 1 as root, and runs idshim-init there. An agent that

@@ -11,6 +11,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/mem.h"
 #include "guest/drop.h"
 
 enum { SIGNALLED = 128 };
@@ -80,6 +81,8 @@ static int close_descriptors_but(int kept)
 
 static int confine_parent(int gate, struct errors *errors)
 {
+    /* The supervisor lives as long as the container, and needs nothing of what was read. */
+    mem_release();
     if (close_descriptors_but(gate) < 0)
         return refuse("list its descriptors (getdents64)", errors);
     if (drop_to_supervisor(errors) < 0)

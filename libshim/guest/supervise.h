@@ -6,8 +6,9 @@
 #include "base/error.h"
 
 /*
- * Forks. In the supervisor, now confined, it returns the child's PID. In the child it returns 0
- * only after that, as a session leader with the terminal, and still root. Else -1.
+ * Forks. In the supervisor, now confined and with its pool freed, it returns the child's PID. In
+ * the child it returns 0 only after that, as a session leader with the terminal, and still root.
+ * Else -1.
  */
 pid_t supervise_fork(struct errors *errors);
 

@@ -37,6 +37,10 @@ struct json;
 /* Parses an object or array, which borrows `text`. The error is "line N: why", to be wrapped. */
 MUST_CHECK struct json *json_parse(struct bytes text, struct errors *errors);
 
+/* The same in one pass, for a trusted text of which all will be read. It may have any number of
+ * items. */
+MUST_CHECK struct json *json_parse_whole(struct bytes text, struct errors *errors);
+
 /* Reads and parses a file. Else NULL, and an error with `code` that ends in `advice`. */
 MUST_CHECK struct json *json_load(const char *path, enum error_code code, const char *advice,
                                   struct errors *errors);

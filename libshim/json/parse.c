@@ -16,7 +16,13 @@ struct key {
     uint32_t offset;
 };
 
-/* One pass over a container. It records the container's own items, and nothing deeper. */
+enum pass {
+    PASS_OPEN,     /* records the container's own items, and nothing deeper */
+    PASS_VALIDATE, /* a document's first pass, which also checks all that is deeper */
+    PASS_WHOLE,    /* a first pass that records everything */
+};
+
+/* One pass over a container. */
 struct parser {
     yajl_handle handle;
     struct json *container;
@@ -25,9 +31,9 @@ struct parser {
     const char *key; /* of the member to come */
     struct bytes key_source;
 
-    /* Only a document's first pass validates it. */
-    bool validate;
-    struct key *keys; /* of all open objects */
+    enum pass pass;
+    struct json *open[JSON_DEPTH_LIMIT + 1]; /* by depth: the containers whose items are recorded */
+    struct key *keys;                        /* of all open objects */
     size_t key_count;
     size_t first_key[JSON_DEPTH_LIMIT];
     const char *problem;
@@ -58,23 +64,32 @@ static void advance(struct parser *parser)
     parser->token = (struct bytes){start, start < end ? (size_t)(end - start) : 0};
 }
 
+static bool is_recording(const struct parser *parser)
+{
+    return parser->depth == 1 || (parser->depth > 1 && parser->pass == PASS_WHOLE);
+}
+
 static int on_value(struct parser *parser, enum json_type type)
 {
     advance(parser);
-    if (parser->depth != 1)
+    if (!is_recording(parser))
         return 1;
-    if (++parser->container->document->item_count > JSON_ITEM_LIMIT)
+    if (parser->pass != PASS_WHOLE && ++parser->container->document->item_count > JSON_ITEM_LIMIT)
         return stop(parser, parser->token.data, "there are more than 100000 items to read");
 
     struct json *item = mem_alloc(1, sizeof *item);
     *item = (struct json){
         .type = type,
+        .opened = parser->pass == PASS_WHOLE && (type == JSON_ARRAY || type == JSON_OBJECT),
         .source = parser->token,
         .key = parser->key,
         .key_source = parser->key_source,
         .document = parser->container->document,
     };
-    MEM_APPEND(parser->container->items, parser->container->count) = item;
+    struct json *parent = parser->open[parser->depth - 1];
+    MEM_APPEND(parent->items, parent->count) = parser->open[parser->depth] = item;
+    parser->key = NULL;
+    parser->key_source = (struct bytes){0};
     return 1;
 }
 
@@ -126,11 +141,11 @@ static int on_key(void *context, const unsigned char *decoded, size_t length)
     struct parser *parser = context;
     const char *text = (const char *)decoded;
     advance(parser);
-    if (parser->depth == 1) {
+    if (is_recording(parser)) {
         parser->key = text_copy(text, length);
         parser->key_source = parser->token;
     }
-    if (!parser->validate)
+    if (parser->pass == PASS_OPEN)
         return 1;
 
     /* crun cuts a key at a NUL, and runc does not. */
@@ -178,8 +193,9 @@ static int on_end(void *context)
 {
     struct parser *parser = context;
     advance(parser);
-    if (--parser->depth == 1) {
-        struct bytes *source = &parser->container->items[parser->container->count - 1]->source;
+    parser->depth--;
+    if (is_recording(parser)) {
+        struct bytes *source = &parser->open[parser->depth]->source;
         source->size = (size_t)(parser->token.data + parser->token.size - source->data);
     }
     return check_keys(parser, parser->first_key[parser->depth]);
@@ -262,7 +278,7 @@ static void explain_syntax(struct parser *parser)
 }
 
 /* Returns the problem, or NULL. */
-static const char *parse_container(struct json *container, bool validate)
+static const char *parse_container(struct json *container, enum pass pass)
 {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
@@ -276,8 +292,9 @@ static const char *parse_container(struct json *container, bool validate)
         .yajl_end_array = on_end,
     };
     struct bytes source = container->source;
+    bool validate = pass != PASS_OPEN;
     struct parser parser = {
-        .container = container, .token.data = source.data, .validate = validate};
+        .container = container, .token.data = source.data, .pass = pass, .open = {container}};
     parser.handle = new_handle(&callbacks, &parser, validate);
 
     yajl_status status = yajl_parse(parser.handle, (const unsigned char *)source.data, source.size);
@@ -296,7 +313,7 @@ static const char *parse_container(struct json *container, bool validate)
 void json_open(struct json *container)
 {
     /* The whole document has been validated, so only the limit on items can stop this. */
-    const char *problem = container->opened ? NULL : parse_container(container, false);
+    const char *problem = container->opened ? NULL : parse_container(container, PASS_OPEN);
     if (problem && !container->document->fault)
         container->document->fault = problem;
 }
@@ -320,7 +337,7 @@ struct bytes json_unquote(struct bytes source)
     return text;
 }
 
-struct json *json_parse(struct bytes text, struct errors *errors)
+static struct json *parse_document(struct bytes text, enum pass pass, struct errors *errors)
 {
     const char *start = text.data + strspn(text.data, BLANKS);
     const char *nul = memchr(text.data, '\0', text.size);
@@ -342,10 +359,20 @@ struct json *json_parse(struct bytes text, struct errors *errors)
     else if (*start != '{' && *start != '[')
         found = json_locate(text.data, start, explain_character_or(start, "expected \"{\""));
     else
-        found = parse_container(root, true);
+        found = parse_container(root, pass);
     if (found)
         errors_add(errors, ERROR_BUNDLE_INVALID, "%s", found);
     return found ? NULL : root;
+}
+
+struct json *json_parse(struct bytes text, struct errors *errors)
+{
+    return parse_document(text, PASS_VALIDATE, errors);
+}
+
+struct json *json_parse_whole(struct bytes text, struct errors *errors)
+{
+    return parse_document(text, PASS_WHOLE, errors);
 }
 
 struct json *json_load(const char *path, enum error_code code, const char *advice,

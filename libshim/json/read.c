@@ -85,7 +85,7 @@ static struct json *find(struct json *object, const char *key, bool refuse_varia
     size_t count = json_count(json_object(object));
     for (size_t i = 0; i < count; i++) {
         struct json *member = object->items[i];
-        if (strcmp(member->key, key) == 0)
+        if (member->key[0] == key[0] && strcmp(member->key, key) == 0)
             found = member;
         else if (refuse_variants && folds_to(member->key, key))
             json_reject(member, text_format("must be spelled \"%s\"", key));

@@ -8,12 +8,31 @@
 #include "launch/environment.h"
 #include "launch/steps.h"
 
-static bool has_storage(const struct launch *launch)
+bool hooks_are_foreign(const struct spec *spec, const char *stage)
 {
-    for (size_t i = 0; i < launch->container->spec.mount_count; i++) {
+    struct json *hooks = spec_hooks(spec, stage);
+    for (size_t i = 0; i < json_count(hooks); i++) {
+        const char *name = json_string(json_at(json_get(json_at(hooks, i), "args"), 0));
+        if (!text_equal(name, "libnetwork-setkey") && !text_equal(name, "idshim-hook"))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * A volume of the container's own has no source to verify. Its links matter only to a path that
+ * goes through it, so where every path is plain and stays outside, the verdict has seen all.
+ */
+static bool needs_verifying(const struct launch *launch)
+{
+    const struct spec *spec = &launch->container->spec;
+    bool may_cross = launch->verdict->winding || launch->verdict->expectations.file_server ||
+                     hooks_are_foreign(spec, "prestart") ||
+                     hooks_are_foreign(spec, "createRuntime");
+    for (size_t i = 0; i < spec->mount_count; i++) {
         enum role role = launch->verdict->mounts[i].role;
-        if (role == ROLE_OUTSIDE || role == ROLE_OWN_VOLUME || role == ROLE_IMAGE ||
-            role == ROLE_SUPERVISOR)
+        if (role == ROLE_OUTSIDE || role == ROLE_IMAGE || role == ROLE_SUPERVISOR ||
+            (role == ROLE_OWN_VOLUME && may_cross))
             return true;
     }
     return false;
@@ -91,7 +110,7 @@ int hooks_add(const struct launch *launch, struct errors *errors)
     if (launch->container->policy.pause)
         json_remove(json_get(launch->container->spec.json, "hooks"), "startContainer");
     confine_start_hooks(&launch->container->spec);
-    bool verifies = has_storage(launch) || launch->verdict->expectations.command;
+    bool verifies = needs_verifying(launch) || launch->verdict->expectations.command;
     if (verifies && add_verifier(launch->container, errors) < 0)
         return -1;
     if (!launch->cleanup)

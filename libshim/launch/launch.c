@@ -97,17 +97,6 @@ static struct entry first_entry(const struct launch *launch)
     return entry;
 }
 
-static bool has_foreign_hooks(const struct spec *spec, const char *stage)
-{
-    struct json *hooks = spec_hooks(spec, stage);
-    for (size_t i = 0; i < json_count(hooks); i++) {
-        const char *name = json_string(json_at(json_get(json_at(hooks, i), "args"), 0));
-        if (!text_equal(name, "libnetwork-setkey") && !text_equal(name, "idshim-hook"))
-            return true;
-    }
-    return false;
-}
-
 /* What cannot be told before the mounts are made, and the host's hooks have run, is left to ours.
  */
 static int check_command(const struct launch *launch, struct errors *errors)
@@ -117,13 +106,13 @@ static int check_command(const struct launch *launch, struct errors *errors)
     const char *name = spec->process.command.items[0];
     /* Hooks of these stages come after ours, and may bring the command. */
     if (reserved_containing(&verdict->expectations.roots, path_clean(name)) ||
-        has_foreign_hooks(spec, "createContainer") || has_foreign_hooks(spec, "startContainer"))
+        hooks_are_foreign(spec, "createContainer") || hooks_are_foreign(spec, "startContainer"))
         return 0;
 
     AUTO_CLOSE int root = open(spec->rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
     struct agent_view view = {root, &verdict->shadowed, verdict->mapping.agent, verdict->cwd,
                               spec->process.search};
-    bool final = !has_foreign_hooks(spec, "prestart") && !has_foreign_hooks(spec, "createRuntime");
+    bool final = !hooks_are_foreign(spec, "prestart") && !hooks_are_foreign(spec, "createRuntime");
     int found = agent_check_command(&view, name, final ? errors : NULL);
     if (found <= 0) {
         verdict->expectations.command = name;
@@ -231,7 +220,7 @@ static int write_files(const struct launch *launch, struct errors *errors)
      * root. */
     gid_t root_group = launch->verdict->mapping.root.gid;
     const char *path = path_join(directory, "config.json");
-    if (root_group != getegid() && has_foreign_hooks(spec, "createContainer") &&
+    if (root_group != getegid() && hooks_are_foreign(spec, "createContainer") &&
         (chown(path, (uid_t)-1, root_group) < 0 || chmod(path, 0640) < 0))
         return FAIL(errors, ERROR_SYSTEM,
                     "cannot open %s to the container's hooks: %m; keep it on storage where the "

@@ -15,6 +15,9 @@ size_t mounts_at_workspace(const struct launch *launch);
 /* Removes the annotations that a runtime or systemd would obey as root. */
 void annotations_filter(const struct container *container);
 
+/* True if the spec has a hook of the host's at that stage, which may mount or bring anything. */
+bool hooks_are_foreign(const struct spec *spec, const char *stage);
+
 MUST_CHECK int hooks_add(const struct launch *launch, struct errors *errors);
 
 /* Widens the spec's seccomp profile for idshim-init, and sets the launch's `lent_calls`. */

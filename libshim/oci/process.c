@@ -51,7 +51,7 @@ const char *process_variable(struct json *env, const char *prefix)
             continue;
         }
         /* There may be 16 MiB of them, so none is kept. */
-        const void *mark = mem_mark();
+        struct mem_mark mark = mem_mark();
         if (text_after(json_bytes(variable).data, prefix))
             found = variable;
         mem_release_to(mark);

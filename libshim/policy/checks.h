@@ -18,6 +18,7 @@ struct check_context {
     struct verdict *verdict;
     struct errors *errors;
     struct strings host_mounts; /* for host_mounts_below */
+    struct table own_volumes;   /* paths.c's: the targets of those that it has placed so far */
     struct cdi cdi;
     const char *advised_grant; /* from grants_advise, for grants_attach */
     const char **grant_paths;  /* grants.c's, once their links are resolved */

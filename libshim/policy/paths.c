@@ -18,6 +18,14 @@ static const char *describe(const char *kind, const char *path, const char *targ
     return text_format("%s %s, which leads to %s,", kind, text_safe(path), text_safe(target));
 }
 
+static bool is_inside_volume(const struct check_context *context, const char *path)
+{
+    while (context->own_volumes.count > 0 && !text_equal(path, "/"))
+        if (table_get(&context->own_volumes, path = path_parent(path, 1)))
+            return true;
+    return false;
+}
+
 static const char *resolve(struct check_context *context, const struct table *shadowed,
                            const char *kind, const char *path)
 {
@@ -26,6 +34,7 @@ static const char *resolve(struct check_context *context, const struct table *sh
         errors_add(context->errors, ERROR_PATH_RESERVED,
                    "cannot tell where %s %s leads: %s; remove the image's links from that path",
                    kind, text_safe(path), errno == ELOOP ? "they form a loop" : text_errno(errno));
+    context->verdict->winding |= !text_equal(target, path) || is_inside_volume(context, target);
     return target;
 }
 
@@ -82,6 +91,8 @@ static void resolve_mounts(struct check_context *context, struct table *shadowed
         plan->target = resolve_mount(context, shadowed, mount, plan);
         if (!plan->target)
             continue;
+        if (plan->role == ROLE_OWN_VOLUME)
+            table_put(&context->own_volumes, plan->target, plan);
         if (plan->role == ROLE_KERNEL) {
             strings_add(&context->verdict->kernel, plan->target);
             table_put(shadowed, plan->target, rootfs_shadow_kernel);

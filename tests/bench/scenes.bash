@@ -29,6 +29,20 @@ bench_runtime() {
 	clean_bundles
 }
 
+# Where the time of a whole run goes: the bare runtime on more and more of the rewritten spec.
+bench_parts() {
+	make_bundle quick '.process.args = ["/bin/true"]'
+	shim create -b quick kept </dev/null &>/dev/null
+	mkdir mounts drop whole
+	cp "$(bare state kept | jq -r .bundle)/config.json" whole
+	jq --slurpfile given quick/config.json '.process = $given[0].process' whole/config.json >mounts/config.json
+	jq '.process.args |= .[:2] + ["--no-supervisor"] + .[2:]' whole/config.json >drop/config.json
+	race "parts of a run, ${RUNTIME##*/}" 600 "${BARE[@]}" run -b quick aa ::: 'the mounts' "${BARE[@]}" run -b mounts aa \
+		::: '+ the drop' "${BARE[@]}" run -b drop aa ::: '+ a supervisor' "${BARE[@]}" run -b whole aa \
+		::: '+ idshim' "${SHIM[@]}" run -b quick aa
+	clean_bundles
+}
+
 # Prints the private memory of the supervisors that run now.
 print_supervisors() {
 	local pid
@@ -131,7 +145,7 @@ race_engine() {
 	race "$1" "$2" "$ENGINE" run --runtime "${RUNTIME##*/}" "${flags[@]}" ::: idshim "$ENGINE" run --runtime idshim "${flags[@]}"
 }
 
-# The engine's whole `run`, with and without a volume, which brings in the hook.
+# The engine's whole `run`, with and without a volume.
 bench_engine() {
 	make_image app -c 'USER app'
 	make_image stateful -c 'USER app' -c 'VOLUME /data'
@@ -141,12 +155,10 @@ bench_engine() {
 
 # Podman lists all its containers in one file, which idshim must read.
 bench_crowd() {
-	local count=0 goal
+	local count
 	make_image app -c 'USER app'
-	for goal in 100 1000; do
-		for (( ; count < goal; count++)); do
-			shim_create app true >/dev/null
-		done
-		race_engine "podman run, $goal others" 100 app
+	for ((count = 0; count < 1000; count++)); do
+		shim_create app true >/dev/null
 	done
+	race_engine 'podman run, 1000 others' 100 app
 }

@@ -25,9 +25,9 @@ static int import_image(const struct client *client, const char *image, struct e
 
 static struct strings runtime_flags(const struct config *config, bool by_hook)
 {
-    /* The volume makes the runtime call the hook too. */
+    /* A working directory inside a volume makes the runtime call the hook too. */
     if (!by_hook)
-        return strings_split("--runtime=idshim --volume=/data", ' ');
+        return strings_split("--runtime=idshim --volume=/data --workdir=/data/work", ' ');
     struct identity_choice choice = config->settings.identity;
     struct ids ids =
         choice.source == IDENTITY_FIXED ? choice.ids : (struct ids){DOCTOR_ID, DOCTOR_ID};

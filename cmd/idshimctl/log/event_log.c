@@ -61,7 +61,8 @@ static int read_stream(const char *path, int fd, const struct event_reader *read
         return -1;
     }
     size_t number = 0;
-    for (const void *mark = mem_mark(); fgets(line, sizeof line, stream); mem_release_to(mark)) {
+    for (struct mem_mark mark = mem_mark(); fgets(line, sizeof line, stream);
+         mem_release_to(mark)) {
         number++;
         if (!may_match(line, &reader->starts) || (*line && !line[strspn(line, " \t\r\n")]))
             continue;
@@ -131,4 +132,12 @@ int event_log_read(const char *path, const struct event_reader *reader, struct e
             result = read_file(path_join(parent, entry->d_name), reader, errors);
     closedir(directory);
     return result < 0 ? -1 : read_file(path, reader, errors);
+}
+
+void event_keep_text(char **kept, const char *text)
+{
+    free(*kept);
+    *kept = strdup(text);
+    if (!*kept)
+        exit(print_error(EXIT_ERROR, "system-error: out of memory; free some, or raise the limit"));
 }

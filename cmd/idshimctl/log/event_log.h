@@ -40,3 +40,6 @@ struct event_reader {
  */
 MUST_CHECK int event_log_read(const char *path, const struct event_reader *reader,
                               struct errors *errors);
+
+/* Replaces `*kept` with a copy of `text` that outlives the visit. The caller frees the last. */
+void event_keep_text(char **kept, const char *text);

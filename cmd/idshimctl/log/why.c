@@ -18,10 +18,8 @@ static void keep_if_later(struct latest *latest, const struct event *event)
 {
     if (latest->line && latest->time > event->time)
         return;
-    free(latest->line);
-    *latest = (struct latest){strdup(event->line.data), event->time};
-    if (!latest->line)
-        exit(print_error(EXIT_ERROR, "system-error: out of memory; free some, or raise the limit"));
+    event_keep_text(&latest->line, event->line.data);
+    latest->time = event->time;
 }
 
 /* Moves the event into the pool. It has no `id` if none was kept. */

@@ -19,15 +19,14 @@ struct need {
     uint64_t time;
     char *first_volume; /* where the key holds a pattern */
     bool several_volumes;
-    struct need *next;
 };
 
 struct collection {
     const struct config *config;
     const char *engine;
     uint64_t since;
-    void *tree;
-    struct need *first, **end;
+    struct need *needs; /* in the order of their first events */
+    void *tree;         /* the same, by key */
     size_t count, dropped;
 };
 
@@ -37,14 +36,6 @@ struct sighting {
     struct json *image;
     struct collection *collection;
 };
-
-static char *keep(const char *text)
-{
-    char *copy = strdup(text);
-    if (!copy)
-        exit(print_error(EXIT_ERROR, "system-error: out of memory; free some, or give --since"));
-    return copy;
-}
 
 static int compare_keys(const void *left, const void *right)
 {
@@ -56,14 +47,13 @@ static struct need *find_or_add(struct collection *collection, char *key)
     struct need **found = tfind(&(struct need){.key = key}, &collection->tree, compare_keys);
     if (found)
         return *found;
-    struct need *need = collection->count < NEEDS_LIMIT ? calloc(1, sizeof *need) : NULL;
-    if (!need)
+    if (collection->count == NEEDS_LIMIT)
         return NULL;
-    need->key = keep(key);
-    *collection->end = need;
-    collection->end = &need->next;
-    collection->count++;
-    return tsearch(need, &collection->tree, compare_keys) ? need : NULL;
+    struct need *need = &collection->needs[collection->count++];
+    event_keep_text(&need->key, key);
+    if (!tsearch(need, &collection->tree, compare_keys))
+        exit(print_error(EXIT_ERROR, "system-error: out of memory; free some, or raise the limit"));
+    return need;
 }
 
 /* Needs of one image that have the same `topic` are one. `members` is what the need says. */
@@ -79,8 +69,7 @@ static struct need *add(const struct sighting *sighting, const char *topic, stru
         text.size <= NEED_SIZE_LIMIT ? find_or_add(sighting->collection, key) : NULL;
     sighting->collection->dropped += !need;
     if (need && (!need->latest || need->time <= event->time)) {
-        free(need->latest);
-        need->latest = keep(text.data);
+        event_keep_text(&need->latest, text.data);
         need->time = event->time;
     }
     return need;
@@ -128,7 +117,7 @@ static void add_grant(const struct sighting *sighting, struct json *grant)
     }
     struct need *need = add(sighting, json_write(topic).data, members);
     if (need && pattern && !need->first_volume)
-        need->first_volume = keep(volume);
+        event_keep_text(&need->first_volume, volume);
     if (need && pattern)
         need->several_volumes |= !text_equal(need->first_volume, volume);
 }
@@ -196,7 +185,6 @@ static void discard(void *item)
     free(need->key);
     free(need->latest);
     free(need->first_volume);
-    free(need);
 }
 
 struct json *needs_collect(const struct config *config, const char *engine, int64_t since,
@@ -204,12 +192,13 @@ struct json *needs_collect(const struct config *config, const char *engine, int6
 {
     struct collection collection = {
         .config = config, .engine = engine, .since = (uint64_t)(since / CLOCK_MILLISECOND)};
-    collection.end = &collection.first;
+    collection.needs = mem_alloc(NEEDS_LIMIT, sizeof *collection.needs);
     struct event_reader reader = {.visit = visit, .context = &collection, .reports_damage = true};
     int result = event_log_read(config->audit_log, &reader, errors);
 
     struct json *list = json_new_array();
-    for (const struct need *need = collection.first; need; need = need->next) {
+    for (size_t i = 0; i < collection.count; i++) {
+        const struct need *need = &collection.needs[i];
         struct json *json = json_append(list, json_from_text(text_format("%s", need->latest)));
         if (!need->several_volumes)
             json_remove(json, "pattern");
