@@ -45,7 +45,9 @@ check_demo() {
 	# The host's own Podman and crun, which belong together, even where the set-up has newer ones.
 	PATH=/usr/sbin:/usr/bin:/sbin:/bin TMPDIR=$SCRATCH run "$@" "$WORK/demo" "$BUILD"
 	assert_success
-	assert_equal "${#lines[@]}" 13
+	assert_equal "${#lines[@]}" 17
+	assert_equal "${lines[11]}" 'uid=1000(app) gid=1000(app)'
+	refute_contains 'idshim: idshim:'
 	[[ ${lines[2]} == 'uid=1000(app) gid=1000(app) groups='*'0(root)'* ]] || fail "no groups to lose"
 	assert_equal "${lines[4]}" 'uid=1000(app) gid=1000(app)'
 	[[ ${lines[7]} =~ ^uid=1234[^\ ]*\ gid=1235[^\ ]*$ ]] || fail "not the numeric pair"

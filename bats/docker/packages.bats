@@ -6,7 +6,7 @@ load ../lib/packages
 
 # What every kind of installation holds below its prefix, man pages and zsh's completion aside.
 readonly COMMON_FILES=(bin/{idshim,idshimctl} libexec/idshim/{idshim,idshim-init,idshim-hook,idshimctl}
-	share/bash-completion/completions/idshimctl share/doc/idshim/config.example.json share/selinux/packages/idshim.cil)
+	share/bash-completion/completions/idshimctl share/doc/idshim/config.{example,schema}.json share/selinux/packages/idshim.cil)
 readonly PAGES=(man8/{idshim,idshim-init,idshim-hook,idshimctl}.8 man5/idshim.json.5)
 readonly HOOK=/usr/share/containers/oci/hooks.d/idshim.json
 

@@ -22,7 +22,8 @@ setup() {
 }
 
 teardown() {
-	kill "$NOMAD" && wait "$NOMAD" || true
+	kill "$NOMAD"
+	wait "$NOMAD" || true
 	restore_default_runtime
 }
 
