@@ -16,6 +16,7 @@ idshim-init - the supervisor in a container that idshim manages
 starts the container's command as the agent, reaps orphans, forwards signals and
 hands over the terminal. Before the agent runs, it has shed every capability but
 *CAP_KILL* and is under a seccomp allow-list. It replaces the engine's *--init*.
+Under *"init": "none"* it becomes the agent instead, and no root process remains.
 
 Every exec and health check enters through it too, and takes the same drop: it
 clears the groups, sets the GID and the UID, reads them back, and proves that

@@ -15,8 +15,8 @@ idshim - run containers as their image's USER, under a root supervisor
 becomes the real runtime. An engine calls it; *idshimctl*(8) registers it.
 
 The container's command, every exec and every health check are the _agent_. The
-agent runs as the user that the image declares, or as the operator's fixed pair,
-with no supplementary groups, no capabilities and *no_new_privs*. Its home is
+agent runs as the user that the image declares, or as one that the operator's rules pick,
+with no supplementary groups, no capabilities and *no_new_privs*. By default its home is
 _/sandbox_. Only the supervisor, *idshim-init*(8), stays root.
 
 The identity is recorded before the first start. Every restart and exec uses the
@@ -43,6 +43,9 @@ A refusal is a line on standard error and in the engine's *--log* file:
 
 *user-missing*, *user-root*, *user-malformed*, *user-unknown*, *group-unknown*, *group-required*, *account-file*
 	The image does not declare a user other than root that can be resolved.
+
+*image-forbidden*
+	A rule refuses the image.
 
 *user-override*
 	The request asks for another user, or for more groups.

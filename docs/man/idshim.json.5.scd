@@ -24,9 +24,15 @@ That stops new starts, never an exec or a kill.
 	The name or absolute path of the runtime to hand off to. The default is
 	runc, else crun.
 
-*identity*
-	*{"source":"image"}*, the default, or *{"source":"fixed","uid":1500,"gid":1500}*.
-	Neither ID may be 0. Fixed mode allows binds and named volumes.
+*runtime_args*
+	A list of global flags for that runtime, each one word.
+
+*rules*
+	A list of rules. See RULES.
+
+*trust_image_names*
+	*true* says that only trusted people can tag, load and build here. A rule may
+	then be untouched or fixed with no *digests*.
 
 *enforcement*
 	*"enforce"*, the default, or *"audit"*, which runs new containers untouched and
@@ -36,15 +42,9 @@ That stops new starts, never an exec or a kill.
 	An RFC 3339 time, not in the future. A container created before it, with no
 	record, runs untouched.
 
-*grants*
-	A list of storage that image mode allows. See GRANTS.
-
 *reserved*
 	A list of more paths in the container that no mount or working directory
 	may overlap.
-
-*allow_user_namespaces*
-	*true* lets the agent make user namespaces. The default is *false*.
 
 *supervisor*
 	*{"program":*_path_*,"mounts":[*_path_...*]}*: a static program that runs as root
@@ -58,20 +58,76 @@ That stops new starts, never an exec or a kill.
 	Where events go. The default is _/var/log/idshim/events.jsonl_ or, rootless,
 	_~/.local/state/idshim/events.jsonl_.
 
+# SETTINGS
+
+Each is a key of the top level, and of a rule, which overrides it.
+
+*identity*
+	*{"source":"image"}*, the default; *{"source":"assigned","user":"postgres"}*;
+	*{"source":"requested"}*, for the creator's *--user*; or
+	*{"source":"fixed","uid":1500,"gid":1500}*, which alone needs no grants.
+
+*home*
+	*"sandbox"*, the default, or *"image"*, which keeps the image's *HOME*.
+
+*account_view*
+	*true* gives the agent an entry in read-only copies of _/etc/passwd_ and
+	_/etc/group_.
+
+*init*
+	*"supervisor"*, the default, or *"none"*, which makes the agent PID 1.
+
+*inherit_volumes*
+	*true* lets a container have the anonymous volumes that were made for the same
+	identity and image name.
+
+*allow_user_namespaces*
+	*true* lets the agent make user namespaces. Not with *"init": "none"*.
+
+*grants*
+	A list of outside storage that the agent may reach. A rule's are added to the
+	top level's.
+
+# RULES
+
+At a container's first start, the first rule whose conditions all hold wins.
+
+*name*
+	Required, and unique.
+
+*digests*
+	A list of image IDs or repository digests. Only this keeps out a creator who
+	can tag.
+
+*names*
+	A list of names. A star stays within a component; two as the last component
+	are any depth.
+
+*fallback_for*
+	A list of *user-missing*, *user-root* and *group-required*: what the image's own
+	*USER* would be refused with.
+
+*treatment*
+	*"managed"*, the default, *"untouched"* or *"refused"*.
+
 # GRANTS
 
-*path*, *volume* or *device*
-	What is granted. A path covers all below it, and the longest path decides.
+*path*, *volume*, *device* or *cdi*
+	What is granted. A path covers all below it, and the longest path decides. A
+	star in a volume's name is any run of characters. *cdi* is a kind of device.
 
 *access*
-	*"ro"* or *"rw"*.
+	*"ro"* or *"rw"*. Optional for *cdi*.
+
+*adopt*
+	*true* gives an empty volume to the agent.
 
 *identities*
 	A list of "_UID_:_GID_" pairs, or *"any"*.
 
 *owner*
 	Optional, and not for a device: a "_UID_:_GID_" pair. The mount is ID-mapped, so
-	that the agent sees this owner's files as its own.
+	that the agent sees this owner's files as its own. *"0:0"* is only for a volume.
 
 # EXAMPLES
 

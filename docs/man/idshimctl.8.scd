@@ -12,7 +12,7 @@ idshimctl - set up idshim, and ask it about images and containers
 
 *check* _image_... [*--* _run-flag_...]
 	Give the runtime's verdict, as if it were enforcing: the identity, or the
-	fixes. It pulls nothing, runs nothing of the image, and removes what it
+	fixes; the rule that fits; and warnings of what would break. It pulls nothing, runs nothing of the image, and removes what it
 	creates. The flags are those of *docker run* or *podman run*.
 
 *check --bundle* _dir_
@@ -22,11 +22,23 @@ idshimctl - set up idshim, and ask it about images and containers
 	Show the identity record of a running or stopped container.
 
 *list*
-	List the containers that use idshim, with their treatment and identity.
+	List the containers that use idshim, with their treatment, identity and rule.
 
 *why* _container_
 	Show its latest refusal or audit finding from the event log, even after its
 	removal.
+
+*suggest*
+	Print today's configuration, enforcing, with the rules and grants that the
+	containers in the event log need. Standard error explains each addition, and
+	lists what stays refused. It changes no file.
+
+	*--since* _time_
+		Read only the events from then on: an RFC 3339 time, a date, or a span
+		such as *24h*.
+
+	*--trust* _image_
+		Leave this image untouched, by its digest. It may be repeated.
 
 *setup* *docker* | *podman* | *hook*
 	Add the runtime to _daemon.json_, add it in a _containers.conf_ drop-in, or
