@@ -56,7 +56,8 @@ for path in sys.argv[2:]:
 
 	while read -r text; do
 		[[ $(parse "$text") ]] || fail "the parser takes $text"
-		echo "$text" >"$BATS_TEST_TMPDIR/bad-$((++count))"
+		count=$((count + 1))
+		echo "$text" >"$BATS_TEST_TMPDIR/bad-$count"
 	done <<-'ROWS'
 		{"runtime": "bin/runc"}
 		{"runtime_args": ["--platform", "kvm"]}
