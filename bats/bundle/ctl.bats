@@ -136,7 +136,7 @@ doctor_alone() {
 @test "why reads 100,000 events that match in the memory that one takes, and running out is an error" {
 	local capped=(prlimit --data=$((16 << 20)) "$BUILD/idshimctl" why --json app)
 	mkdir "${AUDIT_LOG%/*}"
-	logged @ c@ app code@ | awk '{ for (n = 1; n <= 100000; n++) { line = $0; gsub(/@/, n, line); print line } }' >"$AUDIT_LOG"
+	seq 100000 | sed "s/.*/$(logged '&' 'c&' app 'code&')/" >"$AUDIT_LOG"
 	run "${capped[@]}"
 	assert_json '.unmapped.violations[0].code' code100000
 	logged 100001 c0 app "$(head -c 7000000 /dev/zero | tr '\0' x)" >>"$AUDIT_LOG"

@@ -43,6 +43,8 @@ alike() {
 	plain=$(outcome bare "${@:2}") ours=$(outcome shim "${@:2}")
 	# crun's own versions differ on the status of an exec that cannot start.
 	[[ ${RUNTIME##*/} != crun || $ours != '255 '* ]] || plain=${plain/#1 /255 }
+	# Docker knows runc's words for a command that cannot run, which idshim uses, and not crun's.
+	[[ $ENGINE/${RUNTIME##*/} != docker/crun || $ours != 12[67]\ * ]] || plain=${plain/#125 /${ours%% *} }
 	# shellcheck disable=SC2053 # It is a pattern.
 	[[ $ours == "$plain" && $plain == $1 ]] || fail_with_sides "${*:2}" "expected: $1" "bare: $plain" "idshim: $ours"
 }

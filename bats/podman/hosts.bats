@@ -45,14 +45,15 @@ systemd_annotations() {
 @test "systemd is told the stop signal and the timeout, but nothing else, and nothing by the image" {
 	local name=org.systemd.property manifest
 	import_image annotated '' -c 'USER app'
-	shim_create --name box --annotation "$name.KillSignal=10" --annotation "$name.TimeoutStopUSec=uint64 7" \
-		--annotation "$name.Delegate=true" annotated
-	assert_equal "$(systemd_annotations)" "{\"$name.KillSignal\":\"10\",\"$name.TimeoutStopUSec\":\"uint64 7\"}"
+	# Podman 5 makes these annotations from the flags, and Podman 4 does not.
+	shim_create --name box --stop-signal 10 --annotation "$name.KillSignal=10" \
+		--stop-timeout 7 --annotation "$name.TimeoutStopUSec=uint64 7000000" --annotation "$name.Delegate=true" annotated
+	assert_equal "$(systemd_annotations)" "{\"$name.KillSignal\":\"10\",\"$name.TimeoutStopUSec\":\"uint64 7000000\"}"
 
 	shim_create --name box --annotation "$name.KillSignal='a'" --annotation "$name.TimeoutStopUSec=uint64 7" annotated
 	manifest=$(echo "$STORE"/*-images/"$(image_id annotated)"/manifest)
 	jq ".annotations.\"$name.TimeoutStopUSec\" = \"uint64 7\"" <<<"$(<"$manifest")" >"$manifest.new"
 	mv "$manifest"{.new,}
-	assert_equal "$(systemd_annotations)" '{}'
+	assert_equal "$(systemd_annotations | jq -c 'del(.[] | select(. == "15"))')" '{}'
 	engine rmi annotated
 }

@@ -13,6 +13,14 @@ load ../lib/modes
 	assert_host_ids 201000:201001
 }
 
+@test "the cgroups are read-only, though Docker asks for them writable" {
+	# shellcheck disable=SC2016 # awk's fields.
+	local modes=(awk '$3 ~ /^cgroup/ { print substr($4, 1, 2) }' /proc/mounts)
+	make_shared_image
+	assert_equal "$(bare_run --rm --cgroupns host app "${modes[@]}" | sort -u)" rw
+	assert_equal "$(shim_run --rm --cgroupns host app "${modes[@]}" | sort -u)" ro
+}
+
 @test "a grant applies" {
 	assert_grant_applies
 }

@@ -19,6 +19,6 @@ load ../lib/modes
 	assert_refused user-missing
 }
 
-@test "no grant applies" {
-	assert_grant_withheld
+@test "a grant applies, since the creator is the operator" {
+	assert_grant_applies
 }

@@ -21,7 +21,7 @@ load ../lib/modes
 	assert_rootless_binds
 }
 
-@test "a grant applies, but not under --uidmap" {
+@test "a grant applies, under --userns too, since the creator is the operator" {
 	assert_grant_applies
-	assert_grant_withheld --uidmap 0:1:1000 --uidmap 1000:0:1 --gidmap 0:1:2000
+	assert_grant_applies --userns keep-id
 }

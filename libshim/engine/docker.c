@@ -1,5 +1,6 @@
 /* Docker keeps a container's records in DATA-ROOT/containers/ID. */
 #include <errno.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,6 +23,13 @@ struct records {
 static const char *data_root(const struct spec *spec)
 {
     return path_parent(spec->rootfs, 3);
+}
+
+/* Under userns-remap, the data root is a folder named UID.GID. */
+static bool is_remapped(const struct spec *spec)
+{
+    const char *name = path_base(data_root(spec));
+    return strchr(name, '.') && !name[strspn(name, "0123456789.")];
 }
 
 static const char *container_directory(const struct spec *spec, const char *id)
@@ -180,6 +188,7 @@ static int docker_read(const struct engine_hints *hints, const struct spec *spec
     engine->requested_user = records_declaration(json_get(merged, "User"));
     engine->groups_added = json_count(json_array(json_get(records.host, "GroupAdd"))) > 0;
     engine->privileged = json_boolean(json_get(records.host, "Privileged"));
+    engine->opens_cgroups = is_remapped(spec);
     read_origins(&records, spec, engine);
 
     if (json_fault(records.container))

@@ -82,8 +82,9 @@ struct engine_info {
     bool has_implied_user; /* the engine may put `implied_user` in the spec unasked */
     struct ids implied_user;
     bool privileged;
-    bool no_cgroups;   /* set by whoever sees the runtime's command line */
-    bool creator_maps; /* the creator, not the operator, chose the user namespace's maps */
+    bool no_cgroups;    /* set by whoever sees the runtime's command line */
+    bool creator_maps;  /* the creator, not the operator, chose the user namespace's maps */
+    bool opens_cgroups; /* it asks for writable cgroups, though the creator has not */
 
     struct origin *origins; /* one for each mount of the spec */
 };

@@ -86,6 +86,8 @@ static void rewrite_given(const struct launch *launch, const struct mount *mount
         json_set_string(mount->json, "destination", plan->target);
     if (plan->grant)
         apply_grant(launch, mount, plan);
+    if (plan->sealed)
+        edit_options(mount, "rw,rrw", "ro");
     if (plan->role == ROLE_TMPFS && text_equal(plan->target, LAYOUT_WORKSPACE) &&
         !mount_option(mount, "uid="))
         edit_options(mount, "", text_format("uid=%u,gid=%u", agent.uid, agent.gid));

@@ -156,7 +156,11 @@ static void check_cgroups(struct check_context *context)
         return;
     for (size_t i = 0; i < spec->mount_count; i++) {
         const struct mount *mount = &spec->mounts[i];
-        if (!mount->bind && !mount->read_only && text_after(mount->type, "cgroup"))
+        if (mount->bind || mount->read_only || !text_after(mount->type, "cgroup"))
+            continue;
+        if (context->engine->opens_cgroups)
+            context->verdict->mounts[i].sealed = true;
+        else
             errors_add(context->errors, ERROR_HOST_ACCESS,
                        "the cgroups at %s are writable, and not only the container's own; mount "
                        "them read-only, add a cgroup namespace (--cgroupns private), or use fixed "

@@ -58,8 +58,7 @@ int verdict_check_unrewritten(const struct container *container, const struct ve
     if (verdict->account_view.passwd.data)
         errors_add(errors, ERROR_ACCOUNT_FILE,
                    "the agent needs the \"account_view\" that the configuration gives it, and a "
-                   "hook cannot "
-                   "mount one; use --runtime idshim");
+                   "hook cannot mount one; use --runtime idshim");
     if (verdict->writable)
         errors_add(errors, ERROR_PATH_RESERVED,
                    "the agent may write the image's %s, at or above a reserved root, and a hook "
@@ -72,6 +71,11 @@ int verdict_check_unrewritten(const struct container *container, const struct ve
                        "it; bind it read-only at %s as well, or use --runtime idshim",
                        text_safe(verdict->mounts[i].inner[j].source),
                        text_safe(verdict->mounts[i].inner[j].target));
+    for (size_t i = 0; i < container->spec.mount_count; i++)
+        if (verdict->mounts[i].sealed)
+            errors_add(errors, ERROR_HOST_ACCESS,
+                       "the engine makes the cgroups writable, and a hook cannot undo that; add "
+                       "--cgroupns private, or use --runtime idshim");
     if (verdict->devices_open)
         errors_add(errors, ERROR_HOST_ACCESS,
                    "no device rule keeps the image's own nodes shut, and a hook cannot add one; "

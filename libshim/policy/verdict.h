@@ -26,6 +26,7 @@ struct mount_plan {
     const char *source; /* with the host's links resolved, if the hook verifies it; else NULL */
     const struct grant *grant; /* or NULL */
     bool adopted;              /* a volume that changes hands if it is empty */
+    bool sealed;               /* cgroups that must be made read-only */
     bool has_submounts;        /* known only under a read-only grant */
     struct mount_plan *inner;  /* what read-only grants cover inside a writable bind */
     size_t inner_count;

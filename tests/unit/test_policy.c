@@ -491,6 +491,17 @@ TEST(the_hook_alone_refuses_what_only_a_rewrite_would_make_safe)
     }
 }
 
+TEST(cgroups_that_the_engine_opens_unasked_are_sealed_which_a_hook_cannot_do)
+{
+    assert_outcome(fixture_open((struct fixture){MOUNTS(MOUNT("cgroup", "/c", ""))}), NULL);
+    container.engine.opens_cgroups = true;
+    container.spec.process.no_new_privileges = true;
+    assert_outcome(verdict_decide(&container, &verdict, &errors), NULL);
+    assert_true(verdict.mounts[container.spec.mount_count - 1].sealed);
+    assert_outcome(verdict_check_unrewritten(&container, &verdict, &errors),
+                   "host-access: cgroups");
+}
+
 TEST(only_a_rootless_engine_may_do_without_a_device_cgroup)
 {
     assert_outcome(fixture_open((struct fixture){DENY("'access':'rwm'")}), NULL);
