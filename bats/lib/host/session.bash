@@ -16,7 +16,7 @@ session_exec() {
 	# shellcheck disable=SC2016 # The inner shell expands these.
 	exec unshare --mount --net --uts --ipc --pid --fork --kill-child --mount-proc \
 		env --ignore-environment --default-signal PATH=/usr/sbin:/usr/bin:/sbin:/bin \
-		LANG=C.UTF-8 TERM="${TERM:-dumb}" SETUP="$SETUP" WORK="$WORK" REPO="$REPO" \
+		LANG=C.UTF-8 TERM="${TERM:-dumb}" GOGC="${GOGC-}" SETUP="$SETUP" WORK="$WORK" REPO="$REPO" \
 		IDSHIM_ENGINES="$IDSHIM_ENGINES" IDSHIM_RELEASE="${IDSHIM_RELEASE-}" IDSHIM_WORKLOADS="${IDSHIM_WORKLOADS-}" STRESS="${STRESS-}" \
 		bash -ec 'source "$REPO/bats/lib/host/cgroups.bash"
 			cgroup_enter "${WORK##*/}"

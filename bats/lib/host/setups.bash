@@ -3,16 +3,26 @@
 # LIST is `main` (those of `make test`), `debian` (more, from Debian's own packages) or `newer`
 # (with the engines of scripts/fetch-engines). `make test-matrix` runs the last two. TRAITS steer
 # the engine's configuration. Each set-up runs bats/FOLDER/*.bats for its FOLDERS, and
-# bats/setups/NAME.bats. The slowest come first, so that both cores stay busy to the end.
+# bats/setups/NAME.bats. FOLDER:A,B is a repeat of what another set-up runs whole. It takes only the
+# files A and B, which depend on what is special here, unless MATRIX is `full` or files are named.
+# The slowest come first, so that both cores stay busy to the end.
 readonly SETUP_TABLE='
 NAME                    LIST   ENGINE RUNTIME TRAITS           FOLDERS
-podman-crun             main   podman crun    -                shared engine podman
+podman-crun             main   podman crun    -                shared engine
 bundle-crun             main   none   crun    -                bundle
 docker                  main   docker runc    -                shared docker
-bundle-runc             debian none   runc    -                bundle stress
-podman-runc             debian podman runc    -                shared engine
-docker-runc             debian docker runc    -                engine
-docker-crun             debian docker crun    -                shared engine
+podman                  main   podman crun    -                podman
+docker-runc             debian docker runc    -                engine packages
+bundle-runc14           newer  none   runc    -                bundle
+bundle-runc             debian none   runc    -                stress bundle:exec,grants,hook,paths
+docker28-containerd     newer  docker runc    containerd-store shared engine:identity,images
+podman5-runc            newer  podman runc    -                shared podman:hook,hosts,pod,storage
+bundle-crun127          newer  none   crun    -                stress:load bundle:differential-verbs,exec,grants
+podman5-crun            newer  podman crun    -                shared engine:identity,storage podman:setup
+docker28                newer  docker runc    -                shared docker:clients,kubernetes,storage
+docker28-runsc          newer  docker runsc   -                shared
+podman-runc             debian podman runc    -                shared engine:differential
+docker-crun             debian docker crun    -                shared engine:differential
 docker-rootless         debian docker runc    rootless         shared
 docker-remap            debian docker runc    remap            shared
 docker-vfs              debian docker runc    vfs              shared
@@ -22,13 +32,6 @@ podman-keep-id          debian podman runc    rootless,keep-id shared
 podman-auto             debian podman crun    auto             shared
 podman-vfs              debian podman crun    vfs              shared
 podman-additional-store debian podman crun    additional-store shared
-docker28                newer  docker runc    -                shared docker
-docker28-containerd     newer  docker runc    containerd-store shared engine
-podman5-runc            newer  podman runc    -                shared podman
-podman5-crun            newer  podman crun    -                shared engine podman
-bundle-runc14           newer  none   runc    -                bundle
-bundle-crun127          newer  none   crun    -                bundle stress
-docker28-runsc          newer  docker runsc   -                shared
 docker28-remap          newer  docker runc    remap            shared
 podman5-rootless        newer  podman crun    rootless         shared
 podman5-auto            newer  podman runc    auto             shared
@@ -68,11 +71,14 @@ setup_row() {
 
 # Prints the test files that run under a set-up.
 setup_files() {
-	local folders folder file
+	local folders folder names file
 	read -r _ _ _ _ _ folders < <(setup_row "$1")
 	for folder in $folders; do
-		for file in "$REPO/bats/$folder"/*.bats; do
-			[[ ! -f $file ]] || echo "$file"
+		names=${folder#*:}
+		for file in "$REPO/bats/${folder%:*}"/*.bats; do
+			if [[ $folder != *:* || ${MATRIX-} == full || ,$names, == *,$(basename "$file" .bats),* ]]; then
+				echo "$file"
+			fi
 		done
 	done
 	[[ ! -f $REPO/bats/setups/$1.bats ]] || echo "$REPO/bats/setups/$1.bats"
