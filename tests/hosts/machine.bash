@@ -2,7 +2,7 @@
 
 readonly GUEST_PACKAGES=(linux-image-amd64 initramfs-tools systemd-sysv udev dbus libpam-systemd dbus-user-session
 	apparmor selinux-policy-default policycoreutils docker.io docker-cli podman crun runc catatonit
-	busybox-static uidmap passt rootlesskit slirp4netns iproute2 procps nftables iptables login)
+	busybox-static uidmap passt rootlesskit slirp4netns iproute2 procps nftables iptables login libyaml-0-2)
 
 # Prints the path of the guest's root filesystem, as a tar.
 guest_tree() {
