@@ -4,6 +4,13 @@ readonly GUEST_PACKAGES=(linux-image-amd64 initramfs-tools systemd-sysv udev dbu
 	apparmor selinux-policy-default policycoreutils docker.io docker-cli podman crun runc catatonit
 	busybox-static uidmap passt rootlesskit slirp4netns iproute2 procps nftables iptables login libyaml-0-2)
 
+# Work that bears on no container, and that takes most of a boot under emulation.
+readonly IDLE_UNITS=(getty.target {apt-daily,apt-daily-upgrade,e2scrub_all,fstrim}.timer e2scrub_reap ldconfig
+	modprobe@.service systemd-{journal-catalog-update,sysusers,hwdb-update} dev-hugepages.mount
+	sys-kernel-{config,debug,tracing}.mount)
+readonly IDLE_MODULES=floppy,ata_piix,ata_generic,psmouse,serio_raw,pcspkr,i2c_piix4,evdev,qemu_fw_cfg
+readonly IDLE_CHECKS='mitigations=off cryptomgr.notests init_on_alloc=0 norandmaps fsck.mode=skip noresume'
+
 # Prints the path of the guest's root filesystem, as a tar.
 guest_tree() {
 	local IFS=,
@@ -27,6 +34,16 @@ systemctl_in_root() {
 	SYSTEMD_LOG_LEVEL=err chroot "$WORK/root" systemctl --quiet "$@"
 }
 
+# AppArmor brings a hundred profiles for programs that the guest does not have.
+remove_idle_profiles() {
+	local profile name
+	for profile in "$WORK"/root/etc/apparmor.d/*; do
+		name=${profile##*[/.]}
+		[[ -d $profile || $name == unprivileged_userns ]] ||
+			compgen -G "$WORK/root/usr/*bin/${name//-/[-_]}" >/dev/null || rm "$profile"
+	done
+}
+
 # make_disk [POLICY]: makes $WORK/disk, and puts the kernel and the initrd beside it.
 make_disk() {
 	local root=$WORK/root tree policy
@@ -37,7 +54,9 @@ make_disk() {
 	[[ ! ${1-} ]] || use_policy "$1"
 	chroot "$root" useradd --create-home --uid 4000 user
 	systemctl_in_root enable test-shell
-	systemctl_in_root mask getty.target {apt-daily,apt-daily-upgrade,e2scrub_all,fstrim}.timer e2scrub_reap
+	systemctl_in_root mask "${IDLE_UNITS[@]}"
+	rm "$root"/usr/lib/systemd/system-generators/systemd-*
+	remove_idle_profiles
 	policy=$(sed -n 's/^SELINUXTYPE=//p' "$root/etc/selinux/config")
 	chroot "$root" setfiles -F -m -T 0 "/etc/selinux/$policy/contexts/files/file_contexts" /
 	cp "$root"/boot/vmlinuz-* "$WORK/kernel"
@@ -52,9 +71,9 @@ boot() {
 	local home=$WORK/$1
 	mkdir "$home"
 	mkfifo "$home"/shell.{in,out}
-	TMPDIR=$WORK timeout "${IDSHIM_TIMEOUT:-1800}" qemu-system-x86_64 -accel tcg -cpu qemu64 -smp 2 -m 2048 \
+	TMPDIR=$WORK timeout "${IDSHIM_TIMEOUT:-1800}" qemu-system-x86_64 -accel tcg -cpu qemu64,-svm -smp 1 -m 2048 \
 		-nodefaults -display none -nic none -kernel "$WORK/kernel" -initrd "$WORK/initrd" \
-		-append "root=/dev/vda rw console=ttyS0 quiet mitigations=off sysctl.kernel.printk_ratelimit=0 $2" \
+		-append "root=/dev/vda rw console=ttyS0 quiet $IDLE_CHECKS modprobe.blacklist=$IDLE_MODULES sysctl.kernel.printk_ratelimit=0 $2" \
 		-drive "file=$WORK/disk,format=raw,if=virtio,cache=unsafe,snapshot=on" -device virtio-rng-pci \
 		-virtfs "local,path=$WORK/share,mount_tag=share,security_model=none,readonly=on" \
 		-serial "file:$home/console" -device virtio-serial-pci -device virtserialport,chardev=shell,name=shell \
