@@ -36,7 +36,7 @@ setup_file() {
 
 @test "the protected variables beat the image's and the creator's, and LD_PRELOAD is the agent's alone" {
 	import_image agent-user '' -c 'USER app' -c 'ENV HOME=/root' -c 'ENV IDSHIM_UID=0' -c 'ENV LD_PRELOAD=/evil.so' \
-		-c 'VOLUME /data'
+		-c 'VOLUME /data' -c 'WORKDIR /data/work'
 	run shim_run --rm --env USER=root --env LOGNAME=root --env IDSHIM_SOURCE=fixed --env GLIBC_TUNABLES=a=b agent-user env
 	assert_success
 	assert_line HOME=/sandbox USER=app LOGNAME=app IDSHIM_{UID=1000,GID=1001,SOURCE=image,IMAGE_USER=app} \

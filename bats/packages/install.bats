@@ -17,7 +17,7 @@ setup_file() {
 	clone_make -j2 CFLAGS=-O0 FORTIFY= all man
 	clone_make deb >"$WORK/deb.log" 2>&1 || { cat "$WORK/deb.log" && false; }
 	cp "$CLONE.hidden"/build/packages/idshim_*.deb "$WORK/idshim.deb"
-	make_image packaged -c 'USER app' -c 'VOLUME /data'
+	make_image packaged -c 'USER app' -c 'VOLUME /data' -c 'WORKDIR /data/work'
 	restart_engine '{"runtimes": {"deb": {"path": "/usr/bin/idshim"},
 		"local": {"path": "/usr/local/bin/idshim"}}}'
 }
@@ -40,7 +40,7 @@ assert_agent() {
 }
 
 # check_life RUNTIME PREFIX INSTALL-COMMAND...: installs, does the main job, and upgrades under a
-# running container. The image's volume brings in the hook, so all three programs must be found.
+# running container. A working directory in a volume brings in the hook, so all three programs must be found.
 check_life() {
 	local programs=$2/libexec/idshim name
 	"${@:3}"

@@ -62,8 +62,7 @@ static int pass_unknown(const struct invocation *invocation, struct runtime runt
                                               text_equal(operands->items[0], "--help"));
     if (asks_help || (named.untouched && !named.managed))
         return hand_off(runtime, &command->given, errors);
-    /* If the runtime does not know it either, it may say so. With no operands, nothing can start.
-     */
+    /* If the runtime does not know it either, it says so. With no operands, nothing starts. */
     if (!named.managed && !spawn_run(WORDS(runtime.path, command->verb_name, "--help")).ok) {
         struct strings alone = {command->given.items, command->given.count - operands->count};
         return hand_off(runtime, &alone, errors);

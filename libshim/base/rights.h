@@ -8,8 +8,7 @@
 
 #include "base/idmap.h"
 
-/* What rights_return needs. Declare it with BORROWED, and it is given back at the end of its scope.
- */
+/* What rights_return needs. Declare it with BORROWED, and it is given back as its scope ends. */
 struct rights {
     bool held;  /* files are now opened as the other user */
     bool exact; /* and with none of our own groups, which could only open more */

@@ -1,5 +1,4 @@
-/* References to images, and the patterns of a rule's "names". Both are spelled out as Docker does.
- */
+/* References to images, and the patterns of a rule's "names", spelled out as Docker does. */
 #pragma once
 
 #include <stdbool.h>

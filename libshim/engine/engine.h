@@ -71,8 +71,7 @@ struct engine_info {
 
     /* Anyone can make a container look so, and all that follows is that nothing of it runs. */
     bool like_infra;
-    /* The state directories of the other containers whose files the engine has bound into this one.
-     */
+    /* The state directories of other containers whose files the engine has bound into this. */
     struct strings peers;
 
     enum request request;

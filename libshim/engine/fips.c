@@ -14,8 +14,7 @@ static const struct {
     {"/usr/share/crypto-policies/default-fips-config", "/etc/crypto-policies/config"},
 };
 
-/* With no link on either way to it, so that neither the image nor an agent can lead it elsewhere.
- */
+/* With no link on either way to it, so that no image or agent can lead it elsewhere. */
 static bool is_in_rootfs(const struct spec *spec, const char *source, const char *path)
 {
     AUTO_CLOSE int root = open(spec->rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);

@@ -119,8 +119,7 @@ static bool is_engine_file(const char *name)
     return secret && !strchr(secret, '/');
 }
 
-/* For each line of mounts.conf, Podman copies the host's files to the path that they are to have.
- */
+/* For each line of mounts.conf, Podman copies the host's files to their future path. */
 static bool is_subscription(const struct store *store, const struct mount *mount)
 {
     const char *name = own_file(store, mount->source);

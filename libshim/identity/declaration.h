@@ -20,7 +20,6 @@ struct declaration {
     struct principal group;
 };
 
-/* The error is what the text has, such as "a sign", to be wrapped. An empty text is malformed too.
- */
+/* The error is what the text has, such as "a sign", to be wrapped. An empty text is malformed. */
 MUST_CHECK int declaration_parse(const char *text, struct declaration *declaration,
                                  struct errors *errors);

@@ -97,8 +97,7 @@ static struct entry first_entry(const struct launch *launch)
     return entry;
 }
 
-/* What cannot be told before the mounts are made, and the host's hooks have run, is left to ours.
- */
+/* What shows only after the mounts and the host's hooks is left to idshim's hook. */
 static int check_command(const struct launch *launch, struct errors *errors)
 {
     const struct spec *spec = &launch->container->spec;

@@ -1,5 +1,4 @@
-/* The delegate: the runtime that idshim hands off to. Each that idshim knows is a row of one table.
- */
+/* The delegate: the runtime that idshim hands off to. Each known one is a row of a table. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,8 +13,7 @@ struct known_flag {
 struct delegate {
     const char *name;                      /* of the program, and of its default root in /run */
     const struct known_flag *global_flags; /* those that are its own; they end in an empty one */
-    /* Below its root, with each "*" for the ID: what exists as long as a container, and its state.
-     */
+    /* Below its root, with "*" for the ID: what lasts as long as a container, and its state. */
     const char *entry;
     const char *state_file;
     const char *pid_key; /* NULL if the container's processes are not the host's */

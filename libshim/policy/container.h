@@ -35,8 +35,7 @@ struct container {
     struct json *warnings;  /* from a dry run or an audit, as warnings_find gives them; or NULL */
 };
 
-/* The rule that would fit an image of the event log's. `refusal` is its own USER's code, or NULL.
- */
+/* The rule that would fit a logged image. `refusal` is its own USER's code, or NULL. */
 const struct rule *policy_rule_for_logged(const struct config *config,
                                           const struct engine_info *image, const char *refusal);
 

@@ -1,5 +1,4 @@
-/* A look at the command that a container starts with, for advice alone. Nothing is decided by it.
- */
+/* A look at the command that a container starts with, for advice alone. It decides nothing. */
 #pragma once
 
 #include "oci/process.h"

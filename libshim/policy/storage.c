@@ -156,8 +156,7 @@ static void check_bind(struct check_context *context, const struct mount *mount,
         place_inner(context, plan);
 }
 
-/* The hook cannot see an overlay's lower directory, so nobody must be able to swap that for a link.
- */
+/* The hook cannot see an overlay's lower directory, so no one may swap that for a link. */
 static void check_overlay(struct check_context *context, const struct mount *mount,
                           struct origin origin)
 {

@@ -1,5 +1,4 @@
-/* The one verdict of the runtime, the hook and `idshimctl check`: a container in, violations out.
- */
+/* The one verdict of the runtime, the hook and `check`: a container in, violations out. */
 #pragma once
 
 #include "base/table.h"

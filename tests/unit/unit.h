@@ -66,8 +66,7 @@ struct json *parsed(const char *shorthand);
 const char *written(struct json *value);
 /* Follows keys and indexes, such as "mounts/0/source". */
 struct json *member(struct json *value, const char *path);
-/* Merges members, given without braces, into `base`: null removes, "+key" adds to the list "key".
- */
+/* Merges members, without braces, into `base`: null removes, "+key" adds to the list "key". */
 const char *patched(const char *base, const char *patch);
 
 /*

@@ -1,5 +1,4 @@
-/* Gets the runtime's verdict on an image through an engine, as report/dry_run_report.h describes.
- */
+/* Gets the runtime's verdict on an image through an engine, as report/dry_run_report.h says. */
 #pragma once
 
 #include "check/leftovers.h"

@@ -30,8 +30,7 @@ const char *setup_drop_in(const char *name);
 /* The line of a drop-in that adds `item` to the list `key`. Podman 4 can only replace a list. */
 const char *setup_extend_list(const char *drop_in, const char *key, const char *item);
 
-/* Refuses if one of Podman's files is unreadable, or sets `key` after `drop_in`, and so undoes it.
- */
+/* Refuses if a file of Podman's is unreadable, or sets `key` after `drop_in`, and so undoes it. */
 enum exit_status setup_check_not_overridden(const char *drop_in, const char *key);
 
 #define SETUP_DROP_IN_HEADER "# Written by idshimctl setup, which may write it again.\n"

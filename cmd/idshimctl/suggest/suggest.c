@@ -64,8 +64,7 @@ static bool is_meant(const char *word, const struct logged_image *image)
             image_name_fits(&image->engine.reference, &name));
 }
 
-/* Anyone could have given a second image that name, so then the operator must say which is meant.
- */
+/* Anyone could have given a second image that name, so the operator must say which is meant. */
 static int find_trusted(const struct config *config, struct json *needs, const char *word,
                         struct strings *ids, struct errors *errors)
 {
