@@ -13,8 +13,8 @@ bundle-crun             main   none   crun    -                bundle
 docker                  main   docker runc    -                shared docker
 podman                  main   podman crun    -                podman
 docker-runc             debian docker runc    -                engine packages
-bundle-runc14           newer  none   runc    -                bundle
-bundle-runc             debian none   runc    -                stress bundle:exec,grants,hook,paths
+bundle-runc14           newer  none   runc    -                bundle:agent,differential,differential-verbs,exec,grants,hook,init,inventory,paths,spec,user-namespace,workspace
+bundle-runc             debian none   runc    -                stress bundle:command-line,exec,grants,record,supervisor
 docker28-containerd     newer  docker runc    containerd-store shared engine:identity,images
 podman5-runc            newer  podman runc    -                shared podman:hook,hosts,pod,storage
 bundle-crun127          newer  none   crun    -                stress:load bundle:differential-verbs,exec,grants
@@ -59,9 +59,9 @@ tool_files() {
 	awk -v name="$1" -v folder="$REPO/bats/tools" '$1 == name { for (i = 2; i <= NF; i++) print folder "/" $i ".bats" }' <<<"$TOOL_TABLE"
 }
 
-# Prints the names of the set-ups in a list.
+# Prints the names of the set-ups in these lists.
 setups_in() {
-	awk -v list="$1" '$2 == list { print $1 }' <<<"$SETUP_TABLE"
+	awk -v lists=" $* " 'NF && index(lists, " " $2 " ") { print $1 }' <<<"$SETUP_TABLE"
 }
 
 # Prints a set-up's row, and fails if it has none.
