@@ -55,7 +55,7 @@ retry() {
 record_is_whole() {
 	local record
 	record=$(<"$STATE/guest/identity.json")
-	[[ $record == *'"uid":1000,"gid":1001,'*'"home":"/sandbox"}' ]] || fail "the record is: $record"
+	[[ $record == *'"uid":1000,"gid":1001,'*'"presentation_user":"app","rule":null,"home":"/sandbox"}' ]] || fail "the record is: $record"
 }
 
 create_under() {
