@@ -106,8 +106,8 @@ setup_file() {
 	assert_output $'KillSignal=10\nTimeoutStopUSec=1min 17s'
 
 	boot=$(guest 'cat /proc/sys/kernel/random/boot_id')
-	guest 'touch /run/test-reboot'
-	[[ $(guest 'cat /proc/sys/kernel/random/boot_id') != "$boot" ]]
+	guest 'touch /var/test-reboot'
+	guest "test \$(cat /proc/sys/kernel/random/boot_id) != $boot"
 	run guest 'systemctl is-active unit; podman exec unit agent once; docker exec always agent once; docker logs always | head -n 2'
 	assert_output $'active\n'"$AGENT"$'\n'"$AGENT"$'\n'"$AGENT"$'\nstopped'
 }
