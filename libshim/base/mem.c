@@ -34,7 +34,7 @@ static struct block *pool;
 int mem_failure_status = EXIT_FAILURE;
 
 /* The one place where the library speaks: there is no memory left to carry an error in. */
-static _Noreturn void exit_out_of_memory(void)
+_Noreturn void mem_exhausted(void)
 {
     (void)fputs("idshim: system-error: out of memory; free some, or raise the limit\n", stderr);
     _exit(mem_failure_status);
@@ -50,7 +50,7 @@ static void add_block(size_t needed)
                                    : mmap(NULL, size, PROT_READ | PROT_WRITE,
                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (!block || block == MAP_FAILED)
-        exit_out_of_memory();
+        mem_exhausted();
     *block = (struct block){.next = pool, .size = size - sizeof *block};
     pool = block;
 }
@@ -59,7 +59,7 @@ void *mem_alloc(size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
-        exit_out_of_memory();
+        mem_exhausted();
     total = (total + GRAIN - 1) / GRAIN * GRAIN;
     if (!pool || SEPARATE || total > pool->size - pool->used)
         add_block(total);

@@ -24,6 +24,9 @@ void *mem_grow(void *items, size_t count, size_t size) __attribute__((returns_no
 /* The exit status for running out of memory: EXIT_FAILURE, unless a main sets another. */
 extern int mem_failure_status;
 
+/* Says that memory has run out, and exits with that status. */
+_Noreturn void mem_exhausted(void);
+
 /* For a loop over input of any length: frees all that was allocated since the mark was taken. */
 struct mem_mark {
     const void *block;

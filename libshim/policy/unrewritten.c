@@ -46,6 +46,19 @@ static void check_process(const struct container *container, struct errors *erro
                    strings_join(&faults, " and "), advise_flags(container));
 }
 
+static void check_mount(const struct mount_plan *mount, struct errors *errors)
+{
+    for (size_t i = 0; i < mount->inner_count; i++)
+        errors_add(errors, ERROR_MOUNT_FORBIDDEN,
+                   "%s is granted read-only, inside a writable bind, and a hook cannot cover it; "
+                   "bind it read-only at %s as well, or use --runtime idshim",
+                   text_safe(mount->inner[i].source), text_safe(mount->inner[i].target));
+    if (mount->sealed)
+        errors_add(errors, ERROR_HOST_ACCESS,
+                   "the engine makes the cgroups writable, and a hook cannot undo that; add "
+                   "--cgroupns private, or use --runtime idshim");
+}
+
 int verdict_check_unrewritten(const struct container *container, const struct verdict *verdict,
                               struct errors *errors)
 {
@@ -65,17 +78,7 @@ int verdict_check_unrewritten(const struct container *container, const struct ve
                    "cannot cover that; make it root's with mode 755, or use --runtime idshim",
                    text_safe(verdict->writable));
     for (size_t i = 0; i < container->spec.mount_count; i++)
-        for (size_t j = 0; j < verdict->mounts[i].inner_count; j++)
-            errors_add(errors, ERROR_MOUNT_FORBIDDEN,
-                       "%s is granted read-only, inside a writable bind, and a hook cannot cover "
-                       "it; bind it read-only at %s as well, or use --runtime idshim",
-                       text_safe(verdict->mounts[i].inner[j].source),
-                       text_safe(verdict->mounts[i].inner[j].target));
-    for (size_t i = 0; i < container->spec.mount_count; i++)
-        if (verdict->mounts[i].sealed)
-            errors_add(errors, ERROR_HOST_ACCESS,
-                       "the engine makes the cgroups writable, and a hook cannot undo that; add "
-                       "--cgroupns private, or use --runtime idshim");
+        check_mount(&verdict->mounts[i], errors);
     if (verdict->devices_open)
         errors_add(errors, ERROR_HOST_ACCESS,
                    "no device rule keeps the image's own nodes shut, and a hook cannot add one; "

@@ -139,5 +139,5 @@ void event_keep_text(char **kept, const char *text)
     free(*kept);
     *kept = strdup(text);
     if (!*kept)
-        exit(print_error(EXIT_ERROR, "system-error: out of memory; free some, or raise the limit"));
+        mem_exhausted();
 }

@@ -52,7 +52,7 @@ static struct need *find_or_add(struct collection *collection, char *key)
     struct need *need = &collection->needs[collection->count++];
     event_keep_text(&need->key, key);
     if (!tsearch(need, &collection->tree, compare_keys))
-        exit(print_error(EXIT_ERROR, "system-error: out of memory; free some, or raise the limit"));
+        mem_exhausted();
     return need;
 }
 
