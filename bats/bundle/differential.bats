@@ -31,7 +31,7 @@ command_is() {
 @test "the manual lists no difference that is not tested" {
 	local key
 	while read -r key; do
-		grep -qw "differs $key" "$REPO"/bats/*/differential*.bats || fail "nothing tests $key"
+		grep -qE "differs $key( |\$)" "$REPO"/bats/*/differential* || fail "nothing tests $key"
 	done < <(grep -oP '^\| `\K[a-z-]+' "$DIFFERENCES")
 }
 

@@ -37,14 +37,24 @@ fail_with_sides() {
 	return 1
 }
 
+# listed KEY COLUMN: prints a cell of the manual's table, as plain text.
+listed() {
+	awk -F ' *[|] *' -v key="\`$1\`" -v column="$2" '$2 == key { gsub(/`/, "", $(column + 1)); print $(column + 1) }' "$DIFFERENCES"
+}
+
+# status_differs KEY: where $plain and $ours have the two statuses of that row, gives $plain ours.
+status_differs() {
+	if [[ ${plain%% *} == "$(listed "$1" 3)" && " $(listed "$1" 4) " == *" ${ours%% *} "* ]]; then
+		plain="${ours%% *} ${plain#* }"
+	fi
+}
+
 # alike EXPECTED ARGUMENT...: both sides have the same outcome, which fits this pattern.
 alike() {
 	local plain ours
 	plain=$(outcome bare "${@:2}") ours=$(outcome shim "${@:2}")
-	# crun's own versions differ on the status of an exec that cannot start.
-	[[ ${RUNTIME##*/} != crun || $ours != '255 '* ]] || plain=${plain/#1 /255 }
-	# Docker knows runc's words for a command that cannot run, which idshim uses, and not crun's.
-	[[ $ENGINE/${RUNTIME##*/} != docker/crun || $ours != 12[67]\ * ]] || plain=${plain/#125 /${ours%% *} }
+	[[ $ours == "$plain" || ${RUNTIME##*/} != crun || $2 != exec ]] || status_differs crun-exec
+	[[ $ours == "$plain" || $ENGINE/${RUNTIME##*/} != docker/crun ]] || status_differs docker-crun
 	# shellcheck disable=SC2053 # It is a pattern.
 	[[ $ours == "$plain" && $plain == $1 ]] || fail_with_sides "${*:2}" "expected: $1" "bare: $plain" "idshim: $ours"
 }
@@ -52,7 +62,7 @@ alike() {
 # differs KEY ARGUMENT...: idshim's outcome is the one in that row of the manual, and not the plain one.
 differs() {
 	local plain ours listed
-	listed=$(awk -F ' *[|] *' -v key="\`$1\`" '$2 == key { gsub(/`/, "", $5); print $5 }' "$DIFFERENCES")
+	listed=$(listed "$1" 4)
 	[[ $listed ]] || fail "$DIFFERENCES has no row $1" || return
 	plain=$(outcome bare "${@:2}") ours=$(outcome shim "${@:2}")
 	[[ $ours == "$listed" && $ours != "$plain" ]] || fail_with_sides "${*:2}" "listed: $listed" "bare: $plain" "idshim: $ours"

@@ -43,7 +43,7 @@ systemd_annotations() {
 }
 
 @test "systemd is told the stop signal and the timeout, but nothing else, and nothing by the image" {
-	local name=org.systemd.property manifest
+	local name=org.systemd.property manifest own=
 	import_image annotated '' -c 'USER app'
 	# Podman 5 makes these annotations from the flags, and Podman 4 does not.
 	shim_create --name box --stop-signal 10 --annotation "$name.KillSignal=10" \
@@ -54,6 +54,7 @@ systemd_annotations() {
 	manifest=$(echo "$STORE"/*-images/"$(image_id annotated)"/manifest)
 	jq ".annotations.\"$name.TimeoutStopUSec\" = \"uint64 7\"" <<<"$(<"$manifest")" >"$manifest.new"
 	mv "$manifest"{.new,}
-	assert_equal "$(systemd_annotations | jq -c 'del(.[] | select(. == "15"))')" '{}'
+	[[ $SETUP != podman5* ]] || own="\"$name.KillSignal\":\"15\""
+	assert_equal "$(systemd_annotations)" "{$own}"
 	engine rmi annotated
 }

@@ -21,7 +21,8 @@ load ../lib/modes
 	assert_rootless_binds
 }
 
-@test "a grant applies, under --userns too, since the creator is the operator" {
+@test "a grant applies, under --userns and --uidmap too, since the creator is the operator" {
 	assert_grant_applies
 	assert_grant_applies --userns keep-id
+	assert_grant_applies --uidmap 0:1:2000 --gidmap 0:1:2000
 }
