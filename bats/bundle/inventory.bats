@@ -71,9 +71,10 @@ assert_inventory() {
 
 @test "the verifier is the last createRuntime hook, and only where there is a bind" {
 	configure_fixed
-	generate 'bind("/data") | .hooks.createRuntime = [{path: "/bin/true"}]'
+	# crun fails a hook that ends before it has been given the state.
+	generate 'bind("/data") | .hooks.createRuntime = [{path: "/bin/cat"}]'
 	run jq -r '.hooks.createRuntime[].path' "$MADE"
-	assert_lines /bin/true "$BUILD/idshim-hook"
+	assert_lines /bin/cat "$BUILD/idshim-hook"
 	generate 'tmpfs("/data")'
 	run jq .hooks.createRuntime "$MADE"
 	assert_output null

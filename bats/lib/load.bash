@@ -50,17 +50,21 @@ credentials_of() {
 
 # inventory DIR...: lists the files there, all mounts, and every process of idshim's or a container's.
 inventory() {
-	find "$@" | sort
-	cut -d ' ' -f 5 /proc/self/mountinfo | sort
-	grep -shE '^(idshim|runc|crun|conmon|containerd-shim)' /proc/[0-9]*/comm | sort
+	{
+		find "$@"
+		cut -d ' ' -f 5 /proc/self/mountinfo
+		grep -shE '^(idshim|runc|crun|conmon|containerd-shim)' /proc/[0-9]*/comm
+	} | sort
 }
 
-# inventory_is FILE DIR...: succeeds if the inventory is the one in FILE.
-inventory_is() {
-	inventory "${@:2}" | diff "$1" - >"$1.diff"
+# inventory_within FILE DIR...: succeeds if the inventory holds no more than the one in FILE, which
+# may have caught a process or a mount on its way out.
+inventory_within() {
+	inventory "${@:2}" | comm -13 "$1" - >"$1.new"
+	[[ ! -s $1.new ]]
 }
 
-# assert_inventory FILE DIR...: the inventory comes back to the one in FILE.
+# assert_inventory FILE DIR...: all that has been added to the inventory in FILE goes again.
 assert_inventory() {
-	wait_for inventory_is "$@" || fail "left behind: $(<"$1.diff")"
+	wait_for inventory_within "$@" || fail "left behind: $(<"$1.new")"
 }

@@ -24,5 +24,6 @@ load ../lib/modes
 @test "a grant applies, under --userns and --uidmap too, since the creator is the operator" {
 	assert_grant_applies
 	assert_grant_applies --userns keep-id
-	assert_grant_applies --uidmap 0:1:2000 --gidmap 0:1:2000
+	# With or without idshim, this crun cannot reach the bundle unless the map holds the user.
+	assert_grant_applies --uidmap 0:0:2000 --gidmap 0:0:2000
 }
