@@ -38,7 +38,7 @@ refuses_insertion() {
 @test "unknown keys, 64-bit numbers and odd strings reach the runtime as they were" {
 	local odd='{"n":[18446744073709551615,-9223372036854775808,1.50,1e3,null,{}],"s":"\u0000\ud83d\ude00\/é\"\\"}' place
 	bundle_script 'ulimit -Hf'
-	for place in '{' '"process": {' '"user": {' '"root": {' '"linux": {' '"resources": {' '"type": "proc",'; do
+	for place in '{' '"process": {' '"user": {' '"root": {' '"linux": {' '"resources": {' '"destination": "/proc",'; do
 		insert_after "$place" "\"later\":$odd,"
 	done
 	insert_after '"rlimits": [' '{"type":"RLIMIT_FSIZE","hard":18446744073709551615,"soft":18446744073709551615},'
@@ -76,7 +76,7 @@ refuses_insertion() {
 	for key in UID Gid additionalgids; do
 		refuses_insertion '"user": {' "\"$key\":0," 'must be spelled'
 	done
-	refuses_insertion '"type": "proc",' '"Destination":"/opt",' '"destination"'
+	refuses_insertion '"destination": "/proc",' '"Destination":"/opt",' '"destination"'
 }
 
 @test "annotations that differ only in case are two annotations" {

@@ -23,7 +23,7 @@ teardown() {
 	engine create --network none --name old ctl-none id -u
 	edit_json "$DAEMON_JSON" '."default-runtime" = "crun"'
 	local before
-	before=$(jq -S . "$DAEMON_JSON")
+	before=$(jq . "$DAEMON_JSON")
 	run ctl check app
 	assert_status 2
 	assert_contains 'run idshimctl setup docker'
@@ -45,7 +45,7 @@ teardown() {
 	engine rm new
 	run ctl setup docker --undo
 	assert_success
-	assert_equal "$(jq -S . "$DAEMON_JSON")" "$before"
+	assert_equal "$(jq . "$DAEMON_JSON")" "$before"
 	docker_reloads "$IDSHIM_PATH{{.DefaultRuntime}}" crun
 }
 

@@ -67,10 +67,11 @@ no_containers() {
 	! any_file "$STORE/containers/*/" && ! any_file "$STORE/*-containers/*/"
 }
 
-# Removes all of Podman's containers, with their pods, and volumes.
+# Removes all of Podman's containers and volumes, and its pods if the test file sets MAKES_PODS.
 clean_podman() {
+	[[ ! ${MAKES_PODS-} ]] || engine pod rm -af -t 0 >/dev/null || return
 	if ! no_containers; then
-		engine pod rm -af -t 0 >/dev/null && engine rm -afv --depend -t 0 >/dev/null || return
+		engine rm -afv --depend -t 0 >/dev/null || return
 	fi
 	if any_file "$STORE/volumes/*/"; then
 		engine volume rm -af >/dev/null

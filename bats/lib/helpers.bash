@@ -21,8 +21,27 @@
 	source "$REPO/bats/lib/wait.bash"
 }
 
+# Bats notes the stack before every command, which costs more than most tests do. This skips the
+# commands in libraries, so a failure there is reported at the line that called it.
+trace_test_alone() {
+	local traced
+	eval "traced=($(trap -p DEBUG))"
+	# shellcheck disable=SC2064 # Bats' own trap goes in now.
+	trap "[[ \$BASH_SOURCE == *.bash ]] || ${traced[2]:-:}" DEBUG
+}
+
+# Replaces how `run` fills $output. Engines and runc copy a container's two streams apart, so merged
+# as they come, they have no fixed order. This gives all of stdout, then all of stderr.
+bats_merge_stdout_and_stderr() {
+	local out errors result=0
+	{ errors=$("$@" 2>&1 >&"$out" {out}>&-) || result=$?; } {out}>&1
+	printf '%s' "$errors"
+	return "$result"
+}
+
 # Resets idshim's configuration and log, and opens $BATS_TEST_TMPDIR to the engine's user.
 common_setup() {
+	trace_test_alone
 	reset_config
 	chmod 755 "$BATS_RUN_TMPDIR"
 	((!ROOTLESS)) || chown "$ENGINE_USER:" "$BATS_TEST_TMPDIR"

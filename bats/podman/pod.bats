@@ -4,6 +4,8 @@
 load ../lib/helpers
 load ../lib/shared
 
+export MAKES_PODS=1
+
 setup_file() {
 	make_shared_image
 	make_image infra -c 'ENTRYPOINT ["sleep", "600"]' -c 'CMD []' -c 'STOPSIGNAL 9'

@@ -5,6 +5,8 @@
 load ../lib/helpers
 load ../lib/storage
 
+export MAKES_PODS=1
+
 setup_file() {
 	make_app_image
 }

@@ -40,7 +40,7 @@ assert_rootless_docker_setup() {
 	run ctl setup docker
 	assert_success
 	assert_contains 'systemctl --user reload docker'
-	assert_equal "$(jq -S . "$DAEMON_JSON")" "$(jq -S . "$WORK/daemon.json")"
+	assert_equal "$(jq . "$DAEMON_JSON")" "$(jq . "$WORK/daemon.json")"
 	# The very bytes, so that the daemon need not be restarted.
 	cp "$WORK/daemon.json" "$DAEMON_JSON"
 

@@ -177,12 +177,12 @@ too_many() {
 	configure '{"identity": {"source": "fixed", "uid": 1000, "gid": 1001}}'
 	make_bundle "$LAB/plain" '.mounts += [{destination: "/data", type: "bind", source: $from, options: ["bind"]}]' \
 		--arg from "$LAB/data"
-	splice "$LAB/plain/config.json" '.extra = "@"' cached_filler string
+	splice "$LAB/plain/config.json" '.x = "@"' cached_filler string
 	run shim run --bundle "$LAB/plain" plain
 	assert_success
 	assert_contains uid=1000
 
-	# Blanks would not survive the rewrite.
+	# Blanks would not survive the rewrite, so the string grows. Its key sorts last.
 	truncate -s -2 "$LAB/plain/config.json"
 	missing=$((LIMIT - 2 - $(stat -c %s "$LAB/plain/config.json")))
 	{ repeat x "$missing" && printf '"}'; } >>"$LAB/plain/config.json"

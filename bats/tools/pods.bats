@@ -5,6 +5,8 @@
 load ../lib/helpers
 load ../lib/tools
 
+export MAKES_PODS=1
+
 setup_file() {
 	make_shared_image
 	make_image other-user -c 'USER 1234:1235'

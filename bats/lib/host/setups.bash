@@ -8,10 +8,10 @@
 # The slowest come first, so that both cores stay busy to the end.
 readonly SETUP_TABLE='
 NAME                    LIST   ENGINE RUNTIME TRAITS           FOLDERS
-podman-crun             main   podman crun    -                shared engine
+podman-crun             main   podman crun    -                engine
 bundle-crun             main   none   crun    -                bundle
 docker                  main   docker runc    -                shared docker
-podman                  main   podman crun    -                podman
+podman                  main   podman crun    -                shared podman
 docker-runc             debian docker runc    -                engine packages
 bundle-runc14           newer  none   runc    -                bundle:agent,differential,differential-verbs,exec,grants,hook,init,inventory,paths,spec,user-namespace,workspace
 bundle-runc             debian none   runc    -                stress bundle:command-line,exec,grants,record,supervisor
