@@ -9,7 +9,10 @@ setup() {
 	make_shared_image
 	make_image rooted
 	engine tag app app:1 && engine tag rooted rooted:1
-	echo 'client { cpu_total_compute = 2000 }
+	# On a disk that is rather full, Nomad would remove a task's files as soon as it ends.
+	echo 'client { cpu_total_compute = 2000
+		gc_disk_usage_threshold = 100
+		gc_inode_usage_threshold = 100 }
 		consul { auto_advertise = false
 		server_auto_join = false
 		client_auto_join = false }
@@ -31,8 +34,10 @@ node_is_ready() {
 	[[ $(nomad node status -self -json 2>/dev/null | jq '.Status == "ready" and .Drivers.docker.Healthy') == true ]]
 }
 
-# run_job NAME CONFIG: runs a batch job to its end, and prints its task's events and output.
+# run_job NAME CONFIG: runs a batch job to its end, and prints its task's events and report.
+# The report is a file, since Nomad can miss the output of a task that ends at once.
 run_job() {
+	local allocation
 	nomad job run -detach - >/dev/null <<-HCL || return
 		job "$1" {
 		  type = "batch"
@@ -42,7 +47,7 @@ run_job() {
 		    task "work" {
 		      driver = "docker"
 		      config {
-		        args = ["sh", "-c", "id >/local/id && cat /local/id; grep NoNewPrivs /proc/self/status"]
+		        args = ["sh", "-c", "(id; grep NoNewPrivs /proc/self/status) >/local/report"]
 		        $2
 		      }
 		    }
@@ -50,8 +55,9 @@ run_job() {
 		}
 	HCL
 	wait_for job_has_ended "$1" || return
-	nomad alloc status "$(nomad job allocs -json "$1" | jq -r '.[0].ID')"
-	nomad alloc logs -job "$1" 2>/dev/null || true
+	allocation=$(nomad job allocs -json "$1" | jq -r '.[0].ID')
+	nomad alloc status "$allocation"
+	nomad alloc fs "$allocation" work/local/report || true
 }
 
 job_has_ended() {
