@@ -155,18 +155,20 @@ in_shapes() {
 
 # too_many FILE CODE SHAPE FILTER ARGUMENTS...
 too_many() {
+	local limit=100000
+	[[ $1 != "$CONFIG" ]] || limit=500000
 	cp "$1" "$LAB/original"
 	splice "$1" "$4 = \"@\"" cached_filler "$3"
-	refused "$2" '100000 items' "${@:5}"
+	refused "$2" "$limit items" "${@:5}"
 	cp "$LAB/original" "$1"
 }
 
-@test "the lists that idshim looks into may have 100000 items" {
+@test "the lists that idshim looks into may have 100000 items, and the configuration 500000" {
 	too_many "$SPEC" bundle-invalid keys .annotations "${CREATE[@]}"
+	too_many "$CONFIG" config-invalid values .grants "${CREATE[@]}"
 	[[ $(scaled '' full) ]] || return 0
 	too_many "$SPEC" bundle-invalid values .process.user.additionalGids "${CREATE[@]}"
 	too_many "$IMAGE_CONFIG" bundle-invalid keys .config "${CREATE[@]}"
-	too_many "$CONFIG" config-invalid values .grants "${CREATE[@]}"
 	works "${CREATE[@]}"
 	too_many "$PROCESS" bundle-invalid values .user.additionalGids "${EXEC[@]}"
 }

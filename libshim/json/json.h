@@ -21,6 +21,7 @@ enum {
     JSON_DEPTH_LIMIT = 64,
     /* Items in all the containers of one document that are looked inside. More is a fault. */
     JSON_ITEM_LIMIT = 100000,
+    JSON_WHOLE_ITEM_LIMIT = 500000,
 };
 
 enum json_type {
@@ -37,8 +38,7 @@ struct json;
 /* Parses an object or array, which borrows `text`. The error is "line N: why", to be wrapped. */
 MUST_CHECK struct json *json_parse(struct bytes text, struct errors *errors);
 
-/* The same in one pass, for a trusted text of which all will be read. It may have any number of
- * items. */
+/* The same in one pass, for a text of which all will be read. It may have more items. */
 MUST_CHECK struct json *json_parse_whole(struct bytes text, struct errors *errors);
 
 /* Reads and parses a file. Else NULL, and an error with `code` that ends in `advice`. */

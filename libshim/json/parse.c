@@ -74,8 +74,10 @@ static int on_value(struct parser *parser, enum json_type type)
     advance(parser);
     if (!is_recording(parser))
         return 1;
-    if (parser->pass != PASS_WHOLE && ++parser->container->document->item_count > JSON_ITEM_LIMIT)
-        return stop(parser, parser->token.data, "there are more than 100000 items to read");
+    size_t limit = parser->pass == PASS_WHOLE ? JSON_WHOLE_ITEM_LIMIT : JSON_ITEM_LIMIT;
+    if (++parser->container->document->item_count > limit)
+        return stop(parser, parser->token.data,
+                    text_format("there are more than %zu items to read", limit));
 
     struct json *item = mem_alloc(1, sizeof *item);
     *item = (struct json){
