@@ -94,11 +94,16 @@ restart() {
 	sweep restart errors kills
 }
 
+# With no bind, the hook comes only for a command that could not be looked up.
+read_plain_launch() {
+	read_launch && LAUNCH=${LAUNCH/',"hooks":{"createRuntime":'*'"]}]}'/}
+}
+
 plain_start() {
 	local left
 	create_under "$1"
-	same_or_nothing read_launch || return
-	[[ -s $HANDED ]] || retry read_launch create --bundle "$BUNDLE" "$ID" || return
+	same_or_nothing read_plain_launch || return
+	[[ -s $HANDED ]] || retry read_plain_launch create --bundle "$BUNDLE" "$ID" || return
 	"${SHIM[@]}" delete "$ID" || return
 	left=$(find /run/idshim "$LAB/root" -mindepth 1 -print -delete)
 	assert_equal "$left" ''
