@@ -60,8 +60,7 @@ inventory() {
 # inventory_within FILE DIR...: succeeds if the inventory holds no more than the one in FILE, which
 # may have caught a process or a mount on its way out.
 inventory_within() {
-	inventory "${@:2}" | comm -13 "$1" - >"$1.new"
-	[[ ! -s $1.new ]]
+	inventory "${@:2}" | comm -13 "$1" - >"$1.new" && [[ ! -s $1.new ]]
 }
 
 # assert_inventory FILE DIR...: all that has been added to the inventory in FILE goes again.

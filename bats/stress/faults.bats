@@ -31,7 +31,10 @@ read_launch() {
 	mapfile -d '' init_config <"$state/guest/orders" || return
 	LAUNCH+="${init_config[*]} $(<"$state/guest/identity.json") $(<"$state/config.json") $(<"$LAB/root/.idshim-$ID")"
 	LAUNCH=${LAUNCH//"$state"/STATE}
-	# A command that could not be looked up is left to the hook.
+	# A command that could not be looked up is left to the hook, which then comes even with no bind.
+	if [[ $LAUNCH == *'"command":"id"'* && $LAUNCH != *'"destination":"/data"'* ]]; then
+		LAUNCH=${LAUNCH/',"hooks":{"createRuntime":'*'"]}]}'/}
+	fi
 	LAUNCH=${LAUNCH/'"command":"id","search":"/bin"'/'"command":null,"search":null'}
 	# A retry is a restart if the record was written.
 	LAUNCH=${LAUNCH/'"first_start":false'/'"first_start":true'}
@@ -94,16 +97,11 @@ restart() {
 	sweep restart errors kills
 }
 
-# With no bind, the hook comes only for a command that could not be looked up.
-read_plain_launch() {
-	read_launch && LAUNCH=${LAUNCH/',"hooks":{"createRuntime":'*'"]}]}'/}
-}
-
 plain_start() {
 	local left
 	create_under "$1"
-	same_or_nothing read_plain_launch || return
-	[[ -s $HANDED ]] || retry read_plain_launch create --bundle "$BUNDLE" "$ID" || return
+	same_or_nothing read_launch || return
+	[[ -s $HANDED ]] || retry read_launch create --bundle "$BUNDLE" "$ID" || return
 	"${SHIM[@]}" delete "$ID" || return
 	left=$(find /run/idshim "$LAB/root" -mindepth 1 -print -delete)
 	assert_equal "$left" ''
